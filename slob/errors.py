@@ -1,0 +1,22 @@
+"""Errors that a user can act on. The command line prints them without a traceback."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the remedy."""
+
+
+def require_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        close = [each for each in known if each.lower() == str(name).lower()]
+        close += get_close_matches(str(name), known, n=1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        raise InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(known)}.")
+
+
+def require_count(name: str, value: float, least: int, most: float = float("inf")) -> None:
+    if not (least <= value <= most and float(value).is_integer()):
+        span = f"of at least {least:,}" if most == float("inf") else f"from {least:,} to {most:,}"
+        raise InputError(f"{name} must be a whole number {span}, not {value}.")

@@ -1,0 +1,1 @@
+"""Distances, samplers and diagnostics."""

@@ -1,0 +1,1 @@
+"""Files in, prices and sessions out."""

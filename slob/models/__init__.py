@@ -1,0 +1,1 @@
+"""Parameters and noise in, paths out."""

@@ -1,0 +1,35 @@
+"""Chooses the instruction set at run time, because login and compute nodes differ."""
+
+import os
+import platform
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
+from slob.errors import InputError
+
+VARIABLE = "SLOB_INSTRUCTION_SET"
+
+
+@cache
+def available() -> tuple[str, ...]:
+    """The instruction sets that this processor runs, slowest first."""
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return ("portable",)
+    from slob._cpu import vector_extensions
+
+    return ("portable", *vector_extensions())
+
+
+def instruction_set() -> str:
+    name = os.environ.get(VARIABLE) or available()[-1]
+    if name not in available():
+        raise InputError(
+            f"{VARIABLE} is {name!r}, but this processor runs only: {', '.join(available())}."
+        )
+    return name
+
+
+def kernel(module: str) -> ModuleType:
+    """The build of a vector kernel for the instruction set in use."""
+    return import_module(f"{module}_{instruction_set()}")

@@ -1,0 +1,1 @@
+"""One way to map a function over a batch: threads, or MPI scatter and gather."""

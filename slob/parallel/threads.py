@@ -1,0 +1,33 @@
+"""Threads on one machine. The kernels release the GIL, so they run side by side."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from slob.errors import require_count
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+
+def count_threads(threads: int | None) -> int:
+    """The cores that this process is allowed, capped by `threads`."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # A cluster that does not pin jobs to cores still expects them to keep to their share.
+    booked = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE")
+    cores = min(allowed or 1, int(booked or allowed or 1))
+    if threads is None:
+        return cores
+    require_count("threads", threads, 1)
+    return min(int(threads), cores)
+
+
+def map_threads(
+    function: Callable[[Item], Answer], items: Iterable[Item], threads: int
+) -> list[Answer]:
+    items = list(items)
+    if threads == 1 or len(items) <= 1:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(function, items))

@@ -1,0 +1,1 @@
+"""The HDF5 format of results and checkpoints."""

@@ -1,0 +1,1 @@
+"""One short module for each job, which joins the other packages."""
