@@ -16,7 +16,10 @@ PLAIN_KERNELS: list[str] = [
     *(["slob._cpu"] if X86 else []),
 ]
 # Built once for each instruction set; slob.native picks one at run time.
-VECTOR_KERNELS: dict[str, list[str]] = {}
+VECTOR_KERNELS: dict[str, list[str]] = {
+    "slob.summary._returns": ["-ffp-contract=off"],
+    "slob.summary._statistics": ["-fassociative-math", "-fno-signed-zeros"],
+}
 
 INSTRUCTION_SETS = {"portable": ["-DLANES=4"]}
 if X86:

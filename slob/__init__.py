@@ -10,6 +10,7 @@ _HOMES = {
     "InputError": "errors",
     "LogUniform": "priors",
     "Uniform": "priors",
+    "summaries": "workflows.summaries",
 }
 __all__ = list(_HOMES)
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from slob.errors import InputError as InputError
     from slob.priors import LogUniform as LogUniform
     from slob.priors import Uniform as Uniform
+    from slob.workflows.summaries import summaries as summaries
 
 
 def __getattr__(name: str) -> object:

@@ -1,0 +1,3 @@
+from slob.arrays import Floats
+
+def log_returns(prices: Floats, returns: Floats) -> None: ...

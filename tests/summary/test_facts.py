@@ -1,0 +1,22 @@
+import numpy as np
+from scipy import stats
+from statsmodels.tsa.stattools import acf
+
+from slob.summary.facts import NAMES, facts
+
+
+def test_matches_scipy_and_statsmodels(clustered, instruction_set):
+    rows = clustered((3, 777), tick=5e-4)
+    expected = [
+        [r.std(ddof=1), abs(r).mean(), stats.kurtosis(r), (r == 0).mean(), acf(r)[1]]
+        + list(acf(abs(r), nlags=30)[[1, 5, 10, 30]])
+        for r in rows
+    ]
+    np.testing.assert_allclose(facts(rows), expected, rtol=1e-10)
+
+
+def test_degenerate_rows():
+    flat, failed, short = facts(np.array([[0, 0, 0], [1, np.nan, 2], [1, -2, 4]]))
+    assert dict(zip(NAMES, flat, strict=True)) == dict.fromkeys(NAMES, 0) | {"zeros": 1}
+    assert np.isnan(failed).all()
+    assert not short[NAMES.index("abs_acf5") :].any()
