@@ -7,11 +7,9 @@ from slob.summary.facts import NAMES, facts
 
 def test_matches_scipy_and_statsmodels(clustered, instruction_set):
     rows = clustered((3, 777), tick=5e-4)
-    expected = [
-        [r.std(ddof=1), abs(r).mean(), stats.kurtosis(r), (r == 0).mean(), acf(r)[1]]
-        + list(acf(abs(r), nlags=30)[[1, 5, 10, 30]])
-        for r in rows
-    ]
+    moments = [rows.std(1, ddof=1), abs(rows).mean(1), stats.kurtosis(rows, 1), (rows == 0).mean(1)]
+    memory = [[acf(r)[1], *acf(abs(r), nlags=30)[[1, 5, 10, 30]]] for r in rows]
+    expected = np.column_stack([*moments, memory])
     np.testing.assert_allclose(facts(rows), expected, rtol=1e-10)
 
 
