@@ -17,6 +17,7 @@ PLAIN_KERNELS: list[str] = [
 ]
 # Built once for each instruction set; slob.native picks one at run time.
 VECTOR_KERNELS: dict[str, list[str]] = {
+    "slob.models._kernels": ["-ffp-contract=fast"],
     "slob.summary._returns": ["-ffp-contract=off"],
     "slob.summary._statistics": ["-fassociative-math", "-fno-signed-zeros"],
 }

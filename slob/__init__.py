@@ -11,6 +11,7 @@ _HOMES = {
     "LogUniform": "priors",
     "Uniform": "priors",
     "summaries": "workflows.summaries",
+    "trace": "workflows.trace",
 }
 __all__ = list(_HOMES)
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from slob.priors import LogUniform as LogUniform
     from slob.priors import Uniform as Uniform
     from slob.workflows.summaries import summaries as summaries
+    from slob.workflows.trace import trace as trace
 
 
 def __getattr__(name: str) -> object:

@@ -1,0 +1,45 @@
+from enum import IntEnum
+
+import numpy as np
+
+from slob.arrays import Floats, Integers
+
+class Stream(IntEnum):
+    DRIFT = 0
+    WAIT = 1
+    LOG_VOLATILITY = 2
+    ACTIVITY = 3
+
+def draw_normals(seed: int, paths: Integers, stream: Stream, out: Floats) -> None: ...
+def draw_waits(seed: int, path: int, out: Floats) -> None: ...
+def wander(
+    seed: int, paths: Integers, eta: Floats, tau: Floats, k: Floats, normals: Floats
+) -> None: ...
+def round_to_ticks(ticks: Floats, prices: Floats) -> None: ...
+def run_arma(phi: Floats, theta: Floats, sigma: Floats, p0: Floats, normals: Floats) -> None: ...
+def run_exact(
+    schemes: np.recarray,
+    cells: int,
+    walled: bool,
+    right: Floats,
+    left: Floats,
+    resets: Integers,
+    reset_drifts: Floats,
+    orders: Floats,
+    prices: Floats,
+    pictured: Integers,
+    first_pictured_cell: int,
+    pictures: Floats,
+) -> None: ...
+def run_batch(
+    schemes: np.recarray,
+    windows: np.recarray,
+    seed: int,
+    paths: Integers,
+    held_drifts: Floats | None,
+    p0: Floats,
+    dx: Floats,
+    sigma: Floats,
+    rows: Integers,
+    prices: Floats,
+) -> None: ...

@@ -1,0 +1,13 @@
+"""The loops of both engines. Lengths are in cells, and the book is in units of lam·dt."""
+
+include "slob/models/kernels/lanes.pxi"
+include "slob/models/kernels/functions.pxi"
+include "slob/models/kernels/noise.pxi"
+include "slob/models/kernels/svlob.pxi"
+include "slob/models/kernels/scheme.pxi"
+include "slob/models/kernels/steady.pxi"
+include "slob/models/kernels/exact.pxi"
+include "slob/models/kernels/path.pxi"
+include "slob/models/kernels/crew.pxi"
+include "slob/models/kernels/batch.pxi"
+include "slob/models/kernels/arma.pxi"

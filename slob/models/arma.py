@@ -1,0 +1,44 @@
+"""`arma`: log returns whose likelihood is known, as a test of the samplers."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from slob.arrays import Floats, Integers, Values
+from slob.models.checks import require, require_not_negative, require_positive
+from slob.models.compiled import kernels
+from slob.models.noise import draw_normals
+from slob.models.protocol import Model
+from slob.models.scheme import each_path
+from slob.priors import Prior, Uniform
+
+
+class Arma(Model):
+    name = "arma"
+    defaults: Mapping[str, float] = {
+        "phi": 0.7,
+        "theta": 0.3,
+        "sigma": 0.01,
+        "T": 1000,
+        "p0": 100.0,
+    }
+
+    def priors(self, settings: Mapping[str, float]) -> dict[str, Prior]:
+        return {
+            "phi": Uniform(0.05, 0.95),
+            "theta": Uniform(0.05, 0.95),
+            "sigma": Uniform(0.005, 0.1),
+        }
+
+    def validate(self, values: Values) -> None:
+        super().validate(values)
+        require_positive(values, "p0")
+        require_not_negative(values, "sigma")
+        message = "phi must lie between -1 and 1 for the returns to be stationary, not {:g}."
+        require(np.abs(values["phi"]) < 1, values["phi"], message)
+
+    def simulate(self, values: Values, seed: int, paths: Integers) -> Floats:
+        each = each_path(values, len(paths))
+        prices = draw_normals(seed, np.ascontiguousarray(paths, np.int64), int(values["T"]) + 1)
+        kernels().run_arma(each["phi"], each["theta"], each["sigma"], each["p0"], prices)
+        return prices

@@ -1,0 +1,155 @@
+"""What the book models share: their checks, and the way to either engine."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from slob.arrays import Floats, Integers, Mask, Values
+from slob.errors import InputError
+from slob.models import checks
+from slob.models.compiled import kernels
+from slob.models.exact import ExactPath, half_width
+from slob.models.noise import draw_normals, draw_waits, reset_steps
+from slob.models.protocol import Model
+from slob.models.scheme import Schemes, each_path
+from slob.models.window import fits, windows_for
+
+THESIS_DX = 0.5
+EXACT_COST_PER_CELL = 1.3  # against a cell of the batch engine's window
+
+
+class BookModel(Model):
+    """The models differ only in their time step, their jump weights and their drift."""
+
+    # Whether the drift is held for a bar and slides the lattice, or is drawn anew at each step.
+    holds_drift = False
+
+    @abstractmethod
+    def schemes(self, values: Values) -> Schemes:
+        """The values in the engines' units."""
+
+    def hold(self, values: Values, seed: int, paths: Integers, normals: Floats) -> Floats:
+        """Each bar's drift over sigma, from its normal, where it is held. Works in place."""
+        raise NotImplementedError
+
+    def quoted(self, prices: Floats, values: Values) -> Floats:
+        """The prices as the market would show them. Works in place."""
+        return prices
+
+    def settings_for(self, changes: Floats, tick: float) -> dict[str, float]:
+        return {"dx": 2.5 * float(np.mean(np.abs(changes)))}
+
+    def complete(self, given: Mapping[str, ArrayLike]) -> dict[str, float | Floats]:
+        if "dx" not in given and "L" in given and "M" in given:
+            try:
+                length, cells = np.asarray(given["L"], float), np.asarray(given["M"], float)
+                if np.all((length > 0) & (cells > 0)):
+                    given = {**given, "dx": length / cells}
+            except (TypeError, ValueError):
+                pass  # the checks below name the fault
+        return super().complete(given)
+
+    def validate(self, values: Values) -> None:
+        super().validate(values)
+        checks.require_positive(values, "D", "nu", "mu", "lam", "dx")
+        checks.require_not_negative(values, "sigma", "L", "M")
+        checks.check_walls(values)
+        with np.errstate(all="ignore"):  # absurd values overflow on their way to being refused
+            schemes = self.schemes(values)
+            checks.check_lattice(values, schemes)
+        steps = values["T"] * schemes.steps_per_bar
+        checks.check_exact_steps(steps * ~self._batched(values, schemes, windows_for(schemes)))
+
+    def cost(self, values: Values) -> Floats:
+        schemes = self.schemes(values)
+        windows = windows_for(schemes)
+        exact = EXACT_COST_PER_CELL * np.where(values["M"], values["M"] / 2, half_width(schemes))
+        width = np.where(self._batched(values, schemes, windows), windows.settled, exact)
+        return np.squeeze(values["T"] * schemes.steps_per_bar * (10 + width))
+
+    @staticmethod
+    def _batched(values: Values, schemes: Schemes, windows: np.recarray) -> Mask:
+        return fits(schemes, windows) & (values["M"] == 0)
+
+    def simulate(self, values: Values, seed: int, paths: Integers) -> Floats:
+        paths = np.ascontiguousarray(paths, np.int64)
+        each = each_path(values, len(paths))
+        schemes = self.schemes(each)
+        windows = windows_for(schemes)
+        batched = self._batched(each, schemes, windows)
+        bars, held = int(values["T"]), None
+        if self.holds_drift:
+            held = self.hold(each, seed, paths, draw_normals(seed, paths, bars))
+        prices = np.empty((len(paths), bars + 1))
+        rows = np.flatnonzero(batched)
+        kernels().run_batch(
+            schemes, windows, seed, paths, held, each["p0"], each["dx"], each["sigma"], rows, prices
+        )
+        for row in np.flatnonzero(~batched):
+            path = self.exact({name: x[row] for name, x in each.items()}, seed, paths[row])
+            prices[row] = path.raw_prices()[path.bar_steps]
+        return self.quoted(prices, values)
+
+    def exact(
+        self,
+        values: Values,
+        seed: int,
+        path: int = 0,
+        normals: Floats | None = None,
+        waits: Floats | None = None,
+    ) -> ExactPath:
+        """One path for the exact engine, from complete and valid values, each a single number.
+
+        Its noise is that of `simulate` for the same seed and path, unless it is given.
+        """
+        each, paths = each_path(values, 1), np.array([path], np.int64)
+        scheme, bars = self.schemes(each), int(values["T"])
+        rate, kick = scheme.steps_per_bar[0], scheme.kick[0]
+        steps = int(bars * rate)
+        checks.check_exact_steps(steps)
+
+        draws = bars if self.holds_drift else steps
+        if normals is None:
+            normals = draw_normals(seed, paths, draws)[0]
+        elif len(normals) < draws:
+            raise InputError(
+                f"These values need {draws:,} normals, but {len(normals):,} were given. "
+                "Give more, or lower T."
+            )
+        normals = normals[:draws]
+        if waits is None:
+            waits = draw_waits(seed, path, scheme.alpha[0], rate, steps)
+        resets = reset_steps(waits, rate, steps)
+
+        if self.holds_drift:
+            shocks = self.hold(each, seed, paths, normals[None].copy())[0]
+            right = left = np.broadcast_to(scheme.hop, steps)
+            at_resets = shocks[(resets - 1) // int(rate)]
+        else:
+            shocks = np.clip(normals, -1 / kick, 1 / kick) if kick else normals
+            odds = np.exp(1.5 * kick * shocks)
+            stay = 1 / (odds + 1 + 1 / odds)
+            right, left, at_resets = stay * odds, stay / odds, shocks[resets - 1]
+        return ExactPath(
+            scheme=scheme,
+            bars=bars,
+            p0=float(values["p0"]),
+            dx=float(values["dx"]),
+            lam=float(values["lam"]),
+            cells=int(values["M"]) + 1 if values["M"] else 0,
+            normals=normals,
+            waits=waits,
+            right=right,
+            left=left,
+            resets=resets,
+            reset_drifts=np.clip(kick * at_resets, -1, 1),
+            drifts=values["sigma"] * shocks,
+            slides=self.holds_drift,
+        )
+
+
+def price_unit(settings: Mapping[str, float]) -> float:
+    """What the thesis's priors are scaled by."""
+    return settings.get("dx", THESIS_DX) / THESIS_DX

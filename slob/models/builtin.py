@@ -1,0 +1,8 @@
+"""The models that come with slob."""
+
+from slob.models.arma import Arma
+from slob.models.lob import Lob, Slob
+from slob.models.protocol import Model
+from slob.models.svlob import Svlob
+
+BUILT_IN: dict[str, Model] = {model.name: model for model in (Lob(), Slob(), Svlob(), Arma())}
