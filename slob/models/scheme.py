@@ -29,9 +29,16 @@ def each_path(values: Values, count: int) -> dict[str, Floats]:
     return {name: np.broadcast_to(np.asarray(x, float), count) for name, x in values.items()}
 
 
+def records(**fields: float | Floats) -> np.recarray:
+    """An array of the structs that the kernels read."""
+    table = np.empty(np.broadcast(*fields.values(), [0]).shape, [(name, float) for name in fields])
+    for name, column in fields.items():
+        table[name] = column
+    return table.view(np.recarray)
+
+
 def as_schemes(**fields: float | Floats) -> Schemes:
-    columns = np.broadcast_arrays(*(np.atleast_1d(fields[name]) for name in FIELDS))
-    return np.column_stack(columns).view([(name, float) for name in FIELDS]).ravel().view(Schemes)
+    return records(**{name: fields[name] for name in FIELDS})
 
 
 def decay_length(schemes: Schemes) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from slob.arrays import Mask
-from slob.models.scheme import Schemes, decay_length
+from slob.models.scheme import Schemes, decay_length, records
 
 MAX_WIDTH = 256  # as in kernels/crew.pxi
 
@@ -13,9 +13,7 @@ def windows_for(schemes: Schemes) -> np.recarray:
     length, steepness = decay_length(schemes), schemes.steepness
     sensitive = (steepness > 0.75) & (schemes.kick < 0.1)
     settled = 4 + length * (0.3 + 2.2 * np.minimum(steepness, 1.1) + 2 * sensitive)
-    return np.rec.fromarrays(
-        [settled, 4 * length, length * schemes.decay], names="settled,extra,shrinkage"
-    )
+    return records(settled=settled, extra=4 * length, shrinkage=length * schemes.decay)
 
 
 def fits(schemes: Schemes, windows: np.recarray) -> Mask:
