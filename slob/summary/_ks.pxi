@@ -23,7 +23,7 @@ cdef class KolmogorovSmirnov:
         self.observed, self.n, self.m = observed, n, m
         self.bins = min(max(m // 8, 2), 16384)
         self.low = observed[tail]
-        self.scale = self.bins / max(observed[m - 1 - tail] - self.low, 1e-300)
+        self.scale = self.bins / max(observed[m - 1 - tail] - self.low, TINY)
         self.bin_of = np.empty(max(n, m), np.intc)
         self.observed_before, self.before, self.counts = np.zeros((3, self.bins + 1), np.intc)
         self.landed = np.zeros((m, 2), np.intc)

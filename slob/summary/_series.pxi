@@ -10,6 +10,7 @@ cdef enum:
 
 # A series whose variance is below this, in units of the mean |r|, is constant but for rounding.
 cdef double FLAT = 1e-26
+cdef double TINY = 1e-300  # stands in for a scale of zero
 
 
 cdef double[:, ::1] scratch(Py_ssize_t rows, Py_ssize_t length):
@@ -49,7 +50,7 @@ cdef class Series:
         self.mean_abs = size / n
 
         # Sums are taken about the first return, which leaves a constant series exactly flat.
-        cdef double unit = max(self.mean_abs, 1e-300), scale = 1 / unit, first = plain[0] * scale
+        cdef double unit = max(self.mean_abs, TINY), scale = 1 / unit, first = plain[0] * scale
         size = 0
         for t in range(n):
             x = plain[t] * scale
@@ -85,15 +86,29 @@ cdef double autocorrelation(const double* x, Py_ssize_t n, Py_ssize_t lag) noexc
     return dot(x, x + lag, n - lag) / squares if squares > FLAT * n and lag < n else 0
 
 
-cdef void short_autocorrelations(const double* x, Py_ssize_t n, double* acf) noexcept nogil:
+cdef void short_correlations(
+    const double* x, Py_ssize_t n, double* acf, double* pacf
+) noexcept nogil:
     """At all the short lags in one pass, of a centred series that is followed by zeros."""
     cdef double[SHORT_LAGS] sums = [0, 0, 0, 0, 0, 0]
-    cdef Py_ssize_t t, lag
+    cdef Py_ssize_t t, lag, j
     for t in range(n):
         for lag in range(SHORT_LAGS):
             sums[lag] += x[t] * x[t + lag]
     for lag in range(SHORT_LAGS):
         acf[lag] = sums[lag] / sums[0] if sums[0] > FLAT * n else 0
+
+    cdef double[SHORT_LAGS] weights, earlier
+    cdef double unexplained = 1, rest
+    for lag in range(1, SHORT_LAGS):  # the Durbin-Levinson recursion
+        rest = acf[lag]
+        for j in range(1, lag):
+            earlier[j] = weights[j]
+            rest -= weights[j] * acf[lag - j]
+        pacf[lag] = weights[lag] = rest / unexplained
+        unexplained *= 1 - pacf[lag] * pacf[lag]
+        for j in range(1, lag):
+            weights[j] -= pacf[lag] * earlier[lag - j]
 
 
 cdef double share_of_zeros(const double* x, Py_ssize_t n) noexcept nogil:

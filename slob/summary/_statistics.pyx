@@ -7,31 +7,21 @@ a row's answer is then the same, bit for bit, wherever it lies in a batch.
 
 import numpy as np
 
-from libc.math cimport fabs, isfinite, log, sqrt
+from libc.math cimport copysign, fabs, isfinite, log, sqrt
 from libc.stdlib cimport llabs
 from libc.string cimport memcpy, memset
 
 include "slob/summary/_series.pxi"
 include "slob/summary/_ks.pxi"
 include "slob/summary/_hurst.pxi"
+include "slob/summary/_sizes.pxi"
+include "slob/summary/_features.pxi"
 
 
 cdef void correlations(const double* x, Py_ssize_t n, double* out) noexcept nogil:
-    """ACF and PACF at lag 1, then at lag 5, by the Durbin-Levinson recursion."""
-    cdef double[SHORT_LAGS] acf, weights, earlier
-    cdef double unexplained = 1, rest
-    cdef int lag, j
-    short_autocorrelations(x, n, acf)
-    for lag in range(1, SHORT_LAGS):
-        rest = acf[lag]
-        for j in range(1, lag):
-            earlier[j] = weights[j]
-            rest -= weights[j] * acf[lag - j]
-        weights[lag] = rest / unexplained
-        unexplained *= 1 - weights[lag] * weights[lag]
-        for j in range(1, lag):
-            weights[j] -= weights[lag] * earlier[lag - j]
-    out[0], out[1], out[2], out[3] = acf[1], acf[1], acf[5], weights[5]
+    cdef double[SHORT_LAGS] acf, pacf
+    short_correlations(x, n, acf, pacf)
+    out[0], out[1], out[2], out[3] = acf[1], pacf[1], acf[5], pacf[5]
 
 
 def summarise(const double[:, ::1] returns, const double[::1] ordered, double[:, ::1] out):

@@ -1,0 +1,141 @@
+# The features of the learned distance. Each function writes its own in the order of features.py's
+# names, and returns the place after them.
+
+cdef double CORE_REACH = 2.1  # times the size that a tenth exceed: 3.5 standard deviations
+cdef double JUMP = 3.8  # the least size of a jump, in standard deviations of the core
+cdef double[10] SHARES = [0.75, 0.5, 0.25, 0.04, 0.016, 0.008, 0.004, 0.002, 0.001, 0.0002]
+cdef double[4] RELAXATION = [1, 0.5, 0.3, 0.15]  # its usual shape, over the bars after a reset
+
+
+cdef double* bands(double* x, Py_ssize_t n, int count, double* out) noexcept nogil:
+    """The mean autocorrelation of centred x around each lag 1, 2, 4 and so on. Overwrites x."""
+    cdef double squares = dot(x, x, n), total
+    cdef bint flat = squares <= FLAT * n
+    cdef Py_ssize_t t, lag = 1
+    cdef int band
+    for band in range(count):
+        # x[t] has become a sum of `lag` values, so its product with x[t + lag] holds lag² pairs.
+        n, total = n - lag, 0
+        for t in range(n):
+            total += x[t] * x[t + lag]
+            x[t] += x[t + lag]
+        out[band] = 0 if flat else total / (lag * lag * squares)
+        lag *= 2
+    return out + count
+
+
+cdef double* of_returns(Series series, const double* returns, double* out) noexcept nogil:
+    cdef Py_ssize_t lag, n = series.n
+    cdef double[SHORT_LAGS] acf, pacf
+    cdef double unit = max(series.mean_abs, TINY)
+    out[0], out[1] = log(unit), sqrt(share_of_zeros(returns, n))
+    out[2], out[3], out[4] = series.mean / unit, series.std / unit, series.kurtosis
+    out[5] = dot(series.plain, series.squares, n) / n
+    out[6] = dot(series.plain, series.sizes + 1, n - 1) / n
+    out[7] = autocorrelation(series.squares, n, 1)
+    short_correlations(series.plain, n, acf, pacf)
+    for lag in range(1, SHORT_LAGS):
+        out[7 + lag] = pacf[lag]
+    return bands(series.sizes, n, 6, out + 7 + SHORT_LAGS)
+
+
+cdef double price_changes(const double* returns, Py_ssize_t n, doubles changes) noexcept nogil:
+    """Those of a price that starts at 1, in units of their mean size, which is returned."""
+    cdef double level = 1, growth, total = 0
+    cdef Py_ssize_t t
+    for t in range(n):  # expm1, by a Padé approximant that keeps every price above zero
+        changes[t] = returns[t] / (1 + returns[t] * (returns[t] * (1.0 / 12) - 0.5))
+    for t in range(n):
+        growth = changes[t]
+        changes[t] = level * growth
+        level *= 1 + growth
+    for t in range(n):
+        total += fabs(changes[t])
+    cdef double unit = max(total / n, TINY), scale = 1 / unit
+    for t in range(n):
+        changes[t] *= scale
+    return unit
+
+
+cdef double keep_core(const double* x, Py_ssize_t n, double reach, doubles core) noexcept nogil:
+    """Copies x with zeros for the values beyond `reach`, and returns how many are within it."""
+    cdef Py_ssize_t t, within = 0
+    for t in range(n):
+        core[t] = x[t] if fabs(x[t]) < reach else 0
+        within += fabs(x[t]) < reach
+    return within
+
+
+cdef double* of_jumps(
+    const double* x, const double* core, Py_ssize_t n, double std, double* out
+) noexcept nogil:
+    cdef double size, near = 0, far = 0, jumps = 0, excess = 0, drift = 0
+    cdef Py_ssize_t t, later
+    for t in range(n):
+        if fabs(x[t]) > 3.5 * std:
+            size = fabs(x[t]) / std
+            near += 1
+            far += size > 5
+            if size > JUMP:
+                jumps += 1
+                excess += size - JUMP
+                for later in range(4):
+                    drift += RELAXATION[later] * core[t + 1 + later] * copysign(1, x[t])
+    # The constants pull a mean over few jumps towards zero.
+    out[0], out[1], out[2], out[3] = near / n, far / n, excess / (jumps + 1), drift / std / (jumps + 5)
+    return out + 4
+
+
+cdef double* of_log_sizes(
+    const double* x, Py_ssize_t n, double std, doubles logs, double* out
+) noexcept nogil:
+    """In logs a wandering volatility adds to the noise, and no one jump outweighs the rest."""
+    cdef double floor = 0.05 * std, first = to_octaves(fabs(x[0]) + floor), mean = 0
+    cdef Py_ssize_t t
+    for t in range(n):
+        logs[t] = to_octaves(fabs(x[t]) + floor) - first
+        mean += logs[t]
+    mean /= n
+    for t in range(n):
+        logs[t] -= mean
+    out[0], out[1] = first + mean - to_octaves(std), dot(logs, logs, n) / n
+    return bands(logs, n, 9, out + 2)
+
+
+cdef void of_changes(
+    const double* x, Py_ssize_t n, double unit, double* spare, int* bin_of, double* out
+) noexcept nogil:
+    cdef int[BINS + 1] above
+    cdef double second = 0, fourth = 0
+    cdef Py_ssize_t t, j
+    count_sizes(x, n, bin_of, above)
+    cdef double within = keep_core(x, n, CORE_REACH * size_exceeded_by(above, 0.1), spare)
+    for t in range(n):
+        second += spare[t] * spare[t]
+        fourth += spare[t] * spare[t] * spare[t] * spare[t]
+    second = max(second, 1e-12 * within)  # the core of a price that seldom moves is all zeros
+    cdef double std = sqrt(second / within)
+    out[0], out[1] = log(unit * std), within * fourth / (second * second)
+    out[2] = dot(spare, spare + 1, n - 1) / second
+    for j in range(10):
+        out[3 + j] = size_exceeded_by(above, SHARES[j]) / std
+    out = of_jumps(x, spare, n, std, out + 13)
+    of_log_sizes(x, n, std, spare, out)
+
+
+def features(const double[:, ::1] returns, double[:, ::1] table):
+    """Fills the rows of `table` that have finite returns, and so finite prices."""
+    cdef Py_ssize_t row, n = returns.shape[1]
+    cdef Series series = Series(n)
+    cdef int[::1] bin_of = np.empty(n, np.intc)
+    cdef double[:, ::1] memory = scratch(1, n)
+    cdef double* changes = &memory[0, 0]
+    cdef double* rest
+    cdef double unit
+    with nogil:
+        for row in range(returns.shape[0]):
+            memcpy(series.plain, &returns[row, 0], n * sizeof(double))
+            unit = price_changes(series.plain, n, changes)
+            if isfinite(unit) and series.load(&returns[row, 0]):
+                rest = of_returns(series, &returns[row, 0], &table[row, 0])
+                of_changes(changes, n, unit, series.sizes, &bin_of[0], rest)

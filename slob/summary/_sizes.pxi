@@ -1,0 +1,48 @@
+# The distribution of the sizes in a series, from a histogram on a log scale: a sort is far slower.
+
+cdef enum:
+    STEPS = 16  # bins in each octave, or doubling of size
+    OCTAVES = 40  # that the histogram spans, centred on a size of 1
+    BINS = STEPS * OCTAVES
+
+cdef union Bits:
+    double number
+    long long bits
+
+
+cdef inline double to_octaves(double size) noexcept nogil:
+    """A float's bits, read as a number: log2 at powers of two, and a straight line between them."""
+    cdef Bits given
+    given.number = size
+    return <int>(<unsigned long long>given.bits >> 32) / 1048576.0 - 1023
+
+
+cdef inline double from_octaves(double octaves) noexcept nogil:
+    cdef Bits found
+    found.bits = <long long>((octaves + 1023) * 1048576) << 32
+    return found.number
+
+
+cdef void count_sizes(const double* x, Py_ssize_t n, int* bin_of, int* above) noexcept nogil:
+    """above[b], of BINS + 1, is the number of sizes in bin b or a higher one."""
+    cdef Py_ssize_t t
+    cdef int b
+    for t in range(n):
+        b = <int>((to_octaves(fabs(x[t])) + OCTAVES // 2) * STEPS)
+        bin_of[t] = min(max(b, 0), BINS - 1)
+    memset(above, 0, (BINS + 1) * sizeof(int))
+    for t in range(n):
+        above[bin_of[t]] += 1
+    for b in range(BINS - 1, -1, -1):
+        above[b] += above[b + 1]
+
+
+cdef double size_exceeded_by(const int* above, double share) noexcept nogil:
+    """Interpolated within its bin. A share of less than one value gives the largest."""
+    cdef double count = max(share * above[0], 0.5)
+    cdef int low = 0, high = BINS, middle
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if above[middle] >= count else (low, middle)
+    cdef double within = (above[low] - count) / (above[low] - above[high])
+    return from_octaves((low + within) / STEPS - OCTAVES // 2)
