@@ -8,6 +8,7 @@ from scipy.special import ndtr, ndtri
 from slob.arrays import Floats
 from slob.priors import Prior
 
+OUTSIDE = 2  # standard deviations further from the simulations' centre than they usually lie
 PARTICLES_PER_SLOPE = 3  # with fewer, the regression would add more error than it removes
 COLLINEAR = 1e-10  # a direction with less than this share of the variance is rounding error
 RIDGE = 0.25  # the variance, of standardised parameters, below which a combination is a ridge
@@ -26,8 +27,9 @@ def adjust(
         return None
     simulated, data = _whiten(embedded, observed, weights)
     effective, fitted = 1 / (weights @ weights), len(data) + 1
-    farthest = (simulated**2).sum(axis=1).max()
-    if data @ data > farthest or effective < PARTICLES_PER_SLOPE * fitted:
+    if np.sqrt(data @ data) > np.sqrt(len(data)) + OUTSIDE:
+        return None
+    if effective < PARTICLES_PER_SLOPE * fitted:
         return None
 
     # The fit absorbs part of the scatter, which would leave the posterior too narrow.

@@ -1,7 +1,8 @@
 """The learned distance: a small network predicts the parameters from features of the returns."""
 
+import math
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -12,12 +13,16 @@ from slob.errors import InputError
 from slob.summary.features import ANCHORS
 
 FEWEST_ROWS = 20
-SCORES = np.linspace(-3, 3, 25)  # features are mapped onto these normal scores, and stop there
+SCORES = np.linspace(-3, 3, 25)  # features map onto these, so the network never extrapolates
 HIDDEN = (64, 64)
-SCHEDULE = ((3e-3, 24), (5e-4, 6))  # learning rate, passes over 40,000 rows
-PENALTY = 0.3
-ANCHOR_UNITS = np.array(list(ANCHORS.values()))
+USUAL_ROWS = 40_000  # of a pilot; the passes and the penalty below are those for this size
+SCHEDULE = ((3e-3, 16), (1e-3, 4), (2e-4, 2))  # learning rate, passes
+PENALTY = 0.7
+RIDGES = np.logspace(-1, 6, 15)
+UNLEARNT = 0.99  # a prediction whose relative error is above this is noise
+SHARPEST = 0.02  # no prediction weighs more than one with this relative error
 GRID = 2.0**-18
+BLOCK = 1024  # rows at a time, which bounds the memory
 
 
 @dataclass(frozen=True)
@@ -31,42 +36,53 @@ class Network:
 
     def embed(self, features: Floats) -> Floats:
         """Coordinates in which Euclidean distance is the learned distance."""
-        predictions = _affine(self._basis(features), self.output)
-        embedded = np.hstack([predictions, features[:, : len(ANCHOR_UNITS)]]) * self.weights
+        embedded = np.empty((len(features), len(self.weights)))
+        for start in range(0, len(features), BLOCK):
+            block = features[start : start + BLOCK]
+            basis = _basis(_normal_scores(block, self.knots, self.scores), self.first, self.second)
+            columns = [_affine(basis, self.output), block[:, : len(ANCHORS)]]
+            embedded[start : start + BLOCK] = np.hstack(columns) * self.weights
         embedded[np.isnan(features).any(axis=1)] = np.nan
         return embedded
 
-    def _basis(self, features: Floats) -> Floats:
-        scores = _normal_scores(features, self.knots, self.scores)
-        hidden = np.maximum(_affine(scores, self.first), 0)
-        return np.hstack([scores, np.maximum(_affine(hidden, self.second), 0)])
-
 
 def train(features: Floats, targets: Floats, seed: int) -> Network:
-    """From a pilot sample of the prior. Rows that are not finite are left out."""
+    """From a pilot sample of the prior, in any random order. Rows with a NaN are left out."""
     finite = np.isfinite(features).all(axis=1) & np.isfinite(targets).all(axis=1)
     features, targets = features[finite], targets[finite]
-    if len(features) < FEWEST_ROWS:
+    rows = len(features)
+    if rows < FEWEST_ROWS:
         raise InputError(
-            f"The learned distance needs {FEWEST_ROWS} simulations to train on, not "
-            f"{len(features)}. Raise --max-simulations, or use --distance madwe."
+            f"The learned distance needs {FEWEST_ROWS} simulations to train on, not {rows}. "
+            "Raise --max-simulations, or use --distance madwe."
         )
-    spread = targets.std(axis=0)
-    targets = (targets - targets.mean(axis=0)) / np.where(spread > 0, spread, 1)
+    targets = _standardise(targets)
     knots, scores = _knots(features)
-    held = max(len(features) // 20, min(len(features) // 4, 500))
+    inputs = _normal_scores(features, knots, scores)
+    held = max(rows // 20, min(rows // 4, 1000))  # the first rows are kept back, to measure errors
+    first, second = _fit_hidden(inputs[held:], targets[held:], seed)
     with threadpool_limits(1):
-        inputs = _normal_scores(features[held:], knots, scores)
-        first, second = _hidden_layers(inputs, targets[held:], seed)
-        network = Network(knots, scores, first, second, np.empty(0), np.empty(0))
-        basis = network._basis(features)
-        output, errors = _ridge(basis, targets, held)
-    low, high = np.quantile(features[:, : len(ANCHOR_UNITS)], [0.05, 0.95], axis=0)
-    weights = np.concatenate([1 / np.maximum(errors, 0.02), (high > low) / ANCHOR_UNITS])
-    return replace(network, output=output, weights=weights)
+        basis = np.empty((rows, inputs.shape[1] + HIDDEN[-1]))
+        for start in range(0, rows, BLOCK):
+            basis[start : start + BLOCK] = _basis(inputs[start : start + BLOCK], first, second)
+        output, errors = _fit_output(basis, targets, held)
+
+    # Each prediction counts in units of its own error, which is the posterior's usual width.
+    of_predictions = (errors < UNLEARNT) / np.maximum(errors, SHARPEST)
+    low, high = np.quantile(features[:, : len(ANCHORS)], [0.05, 0.95], axis=0)
+    of_anchors = (low < high) / np.array([*ANCHORS.values()])
+    return Network(knots, scores, first, second, output, np.append(of_predictions, of_anchors))
+
+
+def _standardise(targets: Floats) -> Floats:
+    """To a mean of 0 and a variance of 1. Only a prior's far tails are drawn in first."""
+    low, middle, high = np.quantile(targets, [0.1, 0.5, 0.9], axis=0)
+    tamed = np.arcsinh((targets - middle) / np.where(low < high, 2 * (high - low), np.inf))
+    return (tamed - tamed.mean(axis=0)) / np.where(low < high, tamed.std(axis=0), 1)
 
 
 def _knots(features: Floats) -> tuple[Floats, Floats]:
+    """Tied knots share their mean score, so a constant feature scores zero whatever its value."""
     knots = np.quantile(features, [NormalDist().cdf(score) for score in SCORES], axis=0).T
     tied = knots[:, :, None] == knots[:, None, :]
     return knots, (tied * SCORES).sum(axis=2) / tied.sum(axis=2)
@@ -76,44 +92,58 @@ def _normal_scores(features: Floats, knots: Floats, scores: Floats) -> Floats:
     return np.array([np.interp(*each) for each in zip(features.T, knots, scores, strict=True)]).T
 
 
+def _basis(inputs: Floats, first: Floats, second: Floats) -> Floats:
+    hidden = np.maximum(_affine(inputs, first), 0)
+    return np.hstack([inputs, np.maximum(_affine(hidden, second), 0)])
+
+
 def _affine(inputs: Floats, layer: Floats) -> Floats:
-    """On a grid, every product and sum is exact, so the order that BLAS takes cannot matter."""
-    return _snap(inputs) @ _snap(layer[:-1]) + layer[-1]
+    """On a grid every product and sum is exact, so the order that BLAS takes cannot matter."""
+    return np.rint(inputs / GRID) @ np.rint(layer[:-1] / GRID) * GRID**2 + layer[-1]
 
 
-def _snap(numbers: Floats) -> Floats:
-    return np.rint(numbers * (1 / GRID)) * GRID
-
-
-def _hidden_layers(inputs: Floats, targets: Floats, seed: int) -> list[Floats]:
+def _fit_hidden(inputs: Floats, targets: Floats, seed: int) -> list[Floats]:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPRegressor
 
-    rows = len(inputs)
+    scarcity = USUAL_ROWS / len(inputs)
     model = MLPRegressor(
         hidden_layer_sizes=HIDDEN,
-        alpha=PENALTY,
-        batch_size=min(256, rows // 10),
+        alpha=PENALTY * min(scarcity, 6),
+        batch_size=min(256, len(inputs) // 10),
         n_iter_no_change=1000,
         warm_start=True,
         random_state=np.random.RandomState(np.random.MT19937(seed)),
     )
-    inputs = np.ascontiguousarray(inputs, np.float32)
-    for rate, passes in SCHEDULE:
-        model.set_params(learning_rate_init=rate, max_iter=-(-passes * min(rows, 40_000) // rows))
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model.fit(inputs, np.squeeze(targets).astype(np.float32))
+    singles = np.ascontiguousarray(inputs, np.float32), np.squeeze(targets).astype(np.float32)
+    # The schedule is fixed, so scikit-learn's warning that it stopped early says nothing.
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        # It also swallows Ctrl-C with a warning, and would hand back a half-trained network.
+        warnings.filterwarnings("error", "Training interrupted")
+        for rate, passes in SCHEDULE:
+            model.set_params(learning_rate_init=rate, max_iter=math.ceil(passes * min(scarcity, 3)))
+            try:
+                model.fit(*singles)
+            except UserWarning as warning:
+                raise warning.__context__ or warning from None
     layers = zip(model.coefs_[:-1], model.intercepts_[:-1], strict=True)
     return [np.vstack(layer, dtype=float) for layer in layers]
 
 
-def _ridge(basis: Floats, targets: Floats, held: int) -> tuple[Floats, Floats]:
-    """The output layer and its errors, with the penalty that suits each target on held-out rows."""
-    centre, middle = basis[held:].mean(axis=0), targets[held:].mean(axis=0)
-    basis, targets = basis - centre, targets - middle
+def _fit_output(basis: Floats, targets: Floats, held: int) -> tuple[Floats, Floats]:
+    """By ridge regression, with the penalty that best predicts each target on the held rows.
+
+    Also gives those errors, relative to the error of guessing the mean. Centres `basis` in place.
+    """
+    centre, mean = basis[held:].mean(axis=0), targets[held:].mean(axis=0)
+    basis -= centre
+    targets = targets - mean
     sizes, axes = np.linalg.eigh(basis[held:].T @ basis[held:])
     moments = axes.T @ (basis[held:].T @ targets[held:])
-    slopes = axes @ (moments / (sizes[:, None] + np.logspace(-1, 6, 15)[:, None, None]))
-    errors = np.sqrt(np.mean((basis[:held] @ slopes - targets[:held]) ** 2, axis=1))
-    best = slopes[errors.argmin(axis=0), :, np.arange(targets.shape[1])].T
-    return np.vstack([best, middle - centre @ best]), errors.min(axis=0)
+    slopes = axes @ (moments / (sizes[:, None] + RIDGES[:, None, None]))
+    misses = ((basis[:held] @ slopes - targets[:held]) ** 2).sum(axis=1)
+    guesses = (targets[:held] ** 2).sum(axis=0)
+    best = slopes[misses.argmin(axis=0), :, np.arange(len(mean))].T
+    errors = np.divide(misses.min(axis=0), guesses, out=np.ones_like(mean), where=guesses > 0)
+    return np.vstack([best, mean - centre @ best]), np.sqrt(errors)

@@ -7,7 +7,7 @@ from slob.native import kernel
 from slob.summary.returns import as_rows
 
 # The network keeps these first features in the distance as they are, each in the given unit.
-ANCHORS = {"log_mean_abs": 0.1, "root_zeros": 0.03}
+ANCHORS = {"log_mean_abs": 0.05, "root_zeros": 0.01}
 NAMES = (
     *ANCHORS,
     *("mean", "std", "kurtosis", "skew", "leverage", "sq_acf1"),
