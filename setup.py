@@ -15,11 +15,15 @@ GENERATED = Path("build", "checked" if CHECKED else "cython")
 PLAIN_KERNELS: list[str] = [
     *(["slob._cpu"] if X86 else []),
 ]
+# Sums may be reordered into SIMD lanes, and split in two, which gcc does only if they are unfused.
+# clang splits them unasked, and ignores that flag.
+FAST_SUMS = ["-fassociative-math", "-fno-signed-zeros", "-ffp-contract=off", "-funroll-loops"]
+FAST_SUMS += ["-fvariable-expansion-in-unroller", "-Wno-ignored-optimization-argument"]
 # Built once for each instruction set; slob.native picks one at run time.
 VECTOR_KERNELS: dict[str, list[str]] = {
     "slob.models._kernels": ["-ffp-contract=fast"],
-    "slob.summary._returns": ["-ffp-contract=off"],
-    "slob.summary._statistics": ["-fassociative-math", "-fno-signed-zeros"],
+    "slob.summary._returns": [],
+    "slob.summary._statistics": FAST_SUMS,
 }
 
 INSTRUCTION_SETS = {"portable": ["-DLANES=4"]}

@@ -27,9 +27,8 @@ def adjust(
         return None
     simulated, data = _whiten(embedded, observed, weights)
     effective, fitted = 1 / (weights @ weights), len(data) + 1
-    if np.sqrt(data @ data) > np.sqrt(len(data)) + OUTSIDE:
-        return None
-    if effective < PARTICLES_PER_SLOPE * fitted:
+    outside = np.linalg.norm(data) > np.sqrt(len(data)) + OUTSIDE
+    if outside or effective < PARTICLES_PER_SLOPE * fitted:
         return None
 
     # The fit absorbs part of the scatter, which would leave the posterior too narrow.
@@ -41,18 +40,18 @@ def adjust(
         return mean + data @ slopes + widening * (points - mean - simulated @ slopes)
 
     # As normal scores of their priors, parameters cannot leave them or pile up at their ends.
-    shares = np.column_stack([prior.cdf(x) for prior, x in zip(priors, particles.T, strict=True)])
+    shares = np.array([prior.cdf(x) for prior, x in zip(priors, particles.T, strict=True)]).T
     shares = ndtr(regress(ndtri(shares.clip(EDGE, 1 - EDGE)))).clip(EDGE, 1 - EDGE)
-    adjusted = np.column_stack(
-        [prior.quantile(x) for prior, x in zip(priors, shares.T, strict=True)]
-    )
+    adjusted = np.array([prior.quantile(x) for prior, x in zip(priors, shares.T, strict=True)]).T
 
-    # But those scores bend a ridge such as σ/√D = constant, which is straight in logs.
+    # Those scores blur a ridge such as σ/√D = constant. It is straight in logs, so a particle's
+    # place across it comes from a regression in logs, unless that takes it out of the prior.
     low, high = np.array([(prior.low, prior.high) for prior in priors], float).T
-    positive = (particles > 0).all(axis=0) & (low >= 0)
-    sharp, logs = adjusted.copy(), np.log(adjusted[:, positive])
+    positive = (low >= 0) & (particles > 0).all(axis=0) & (adjusted > 0).all(axis=0)
     straight = regress(np.log(particles[:, positive]))
-    sharp[:, positive] = np.exp(logs + (straight - logs) @ _across_ridges(straight, weights))
+    shift = (straight - np.log(adjusted[:, positive])) @ _across_ridges(straight, weights)
+    sharp = adjusted.copy()
+    sharp[:, positive] *= np.exp(shift)
     inside = ((low < sharp) & (sharp < high)).all(axis=1, keepdims=True)
     return np.where(inside, sharp, adjusted)
 

@@ -75,10 +75,10 @@ def train(features: Floats, targets: Floats, seed: int) -> Network:
 
 
 def _standardise(targets: Floats) -> Floats:
-    """To a mean of 0 and a variance of 1. Only a prior's far tails are drawn in first."""
-    low, middle, high = np.quantile(targets, [0.1, 0.5, 0.9], axis=0)
-    tamed = np.arcsinh((targets - middle) / np.where(low < high, 2 * (high - low), np.inf))
-    return (tamed - tamed.mean(axis=0)) / np.where(low < high, tamed.std(axis=0), 1)
+    """To a mean of 0 and a variance of 1, clipped first so that a heavy tail cannot set them."""
+    low, high = np.quantile(targets, [0.1, 0.9], axis=0)
+    clipped = targets.clip(2 * low - high, 2 * high - low)
+    return (clipped - clipped.mean(axis=0)) / np.where(low < high, clipped.std(axis=0), np.inf)
 
 
 def _knots(features: Floats) -> tuple[Floats, Floats]:

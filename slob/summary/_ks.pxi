@@ -14,6 +14,7 @@ cdef class KolmogorovSmirnov:
     cdef Py_ssize_t n, m, bins
     cdef double low, scale
     cdef int[::1] bin_of  # each value of the sample
+    cdef int[::1] picks  # the places in the sample of the values in searched bins
     cdef int[::1] observed_before, before  # values in lower bins
     cdef int[::1] counts  # in each bin; once summed, whether the bin is searched
     cdef int[:, ::1] landed  # on each observed value: sample values just below it, and equal to it
@@ -21,10 +22,10 @@ cdef class KolmogorovSmirnov:
     def __cinit__(self, const double[::1] observed, Py_ssize_t n):
         cdef Py_ssize_t m = len(observed), tail = m // 50
         self.observed, self.n, self.m = observed, n, m
-        self.bins = min(max(m // 8, 2), 16384)
+        self.bins = min(max(m // 4, 2), 16384)
         self.low = observed[tail]
         self.scale = self.bins / max(observed[m - 1 - tail] - self.low, TINY)
-        self.bin_of = np.empty(max(n, m), np.intc)
+        self.bin_of, self.picks = np.empty(max(n, m), np.intc), np.empty(n, np.intc)
         self.observed_before, self.before, self.counts = np.zeros((3, self.bins + 1), np.intc)
         self.landed = np.zeros((m, 2), np.intc)
         self.count(&observed[0], m, &self.observed_before[0])
@@ -50,7 +51,8 @@ cdef class KolmogorovSmirnov:
         cdef const int* theirs = &self.observed_before[0]
         cdef const int* bin_of = &self.bin_of[0]
         cdef int* searched = &self.counts[0]
-        cdef Py_ssize_t t, b, bins = self.bins
+        cdef int* picks = &self.picks[0]
+        cdef Py_ssize_t t, b, picked = 0, bins = self.bins
         self.count(x, n, ours)
         for b in range(bins):
             widest = max(widest, llabs(ours[b] * m - theirs[b] * n))
@@ -58,9 +60,11 @@ cdef class KolmogorovSmirnov:
             searched[b] = widest < max(
                 ours[b + 1] * m - theirs[b] * n, theirs[b + 1] * n - ours[b] * m
             )
-        for t in range(n):
-            if searched[bin_of[t]]:
-                self.land(x[t], theirs[bin_of[t]], theirs[bin_of[t] + 1])
+        for t in range(n):  # with no branch, which could not be predicted
+            picks[picked] = <int>t
+            picked += searched[bin_of[t]]
+        for t in picks[:picked]:
+            self.land(x[t], theirs[bin_of[t]], theirs[bin_of[t] + 1])
         for b in range(bins):
             if searched[b]:
                 widest = max(widest, self.widest_within(theirs[b], theirs[b + 1], ours[b]))

@@ -1,4 +1,4 @@
-"""Log returns. Built with strict floating point, so two prices give one answer everywhere."""
+"""Log returns. Built with no reordering, so two prices give one answer wherever they lie."""
 
 from libc.math cimport NAN, fabs, isfinite, log
 
