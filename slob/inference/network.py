@@ -10,8 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from slob.arrays import Floats
 from slob.errors import InputError
-from slob.summary.features import ANCHORS
+from slob.summary.features import NAMES
 
+SCALE, ZEROS = NAMES.index("log_mean_abs"), NAMES.index("root_zeros")
 FEWEST_ROWS = 20
 SCORES = np.linspace(-3, 3, 25)  # features map onto these, so the network never extrapolates
 HIDDEN = (64, 64)
@@ -21,6 +22,8 @@ PENALTY = 0.7
 RIDGES = np.logspace(-1, 6, 15)
 UNLEARNT = 0.99  # a prediction whose relative error is above this is noise
 SHARPEST = 0.02  # no prediction weighs more than one with this relative error
+SCALE_UNIT = 0.03  # the change in log mean |r| that counts as much as one prediction's error
+ZEROS_UNIT = 0.01  # likewise in √(share of zeros): its sampling error over 2,500 returns
 GRID = 2.0**-18
 BLOCK = 1024  # rows at a time, which bounds the memory
 
@@ -32,7 +35,9 @@ class Network:
     first: Floats  # each layer's weights, with its biases as a last row
     second: Floats
     output: Floats  # from the scores and the second layer together
-    weights: Floats  # in the distance: of each prediction, then of each anchor
+    usual_zeros: Floats  # at each knot of the scale
+    excess_zeros: Floats  # the least and the most that the model makes, above the usual
+    weights: Floats  # in the distance: of each prediction, then of the scale and of the zeros
 
     def embed(self, features: Floats) -> Floats:
         """Coordinates in which Euclidean distance is the learned distance."""
@@ -40,10 +45,12 @@ class Network:
         for start in range(0, len(features), BLOCK):
             block = features[start : start + BLOCK]
             basis = _basis(_normal_scores(block, self.knots, self.scores), self.first, self.second)
-            columns = [_affine(basis, self.output), block[:, : len(ANCHORS)]]
-            embedded[start : start + BLOCK] = np.hstack(columns) * self.weights
+            embedded[start : start + BLOCK, :-2] = _affine(basis, self.output)
+        embedded[:, -2] = features[:, SCALE]
+        usual = np.interp(features[:, SCALE], self.knots[SCALE], self.usual_zeros)
+        embedded[:, -1] = np.clip(features[:, ZEROS] - usual, *self.excess_zeros)
         embedded[np.isnan(features).any(axis=1)] = np.nan
-        return embedded
+        return embedded * self.weights
 
 
 def train(features: Floats, targets: Floats, seed: int) -> Network:
@@ -68,10 +75,21 @@ def train(features: Floats, targets: Floats, seed: int) -> Network:
         output, errors = _fit_output(basis, targets, held)
 
     # Each prediction counts in units of its own error, which is the posterior's usual width.
-    of_predictions = (errors < UNLEARNT) / np.maximum(errors, SHARPEST)
-    low, high = np.quantile(features[:, : len(ANCHORS)], [0.05, 0.95], axis=0)
-    of_anchors = (low < high) / np.array([*ANCHORS.values()])
-    return Network(knots, scores, first, second, output, np.append(of_predictions, of_anchors))
+    weights = (errors < UNLEARNT) / np.maximum(errors, SHARPEST)
+    low, high = np.quantile(features[:, [SCALE, ZEROS]], [0.05, 0.95], axis=0)
+    weights = np.append(weights, (low < high) / [SCALE_UNIT, ZEROS_UNIT])
+    zeros = _fit_zeros(inputs[:, SCALE], features[:, ZEROS], scores[SCALE])
+    return Network(knots, scores, first, second, output, *zeros, weights)
+
+
+def _fit_zeros(scale: Floats, zeros: Floats, at: Floats) -> tuple[Floats, Floats]:
+    """The trend of the zeros with the scale's normal score, and their range about it.
+
+    Smaller moves round to zero more often. Were that left in the distance, data with more zeros
+    than the model can make would drag the fitted scale down.
+    """
+    trend = np.linalg.lstsq(np.vander(scale, 4), zeros)[0]
+    return np.polyval(trend, at), np.quantile(zeros - np.polyval(trend, scale), [0.002, 0.998])
 
 
 def _standardise(targets: Floats) -> Floats:

@@ -6,10 +6,8 @@ from slob.arrays import Floats
 from slob.native import kernel
 from slob.summary.returns import as_rows
 
-# The network keeps these first features in the distance as they are, each in the given unit.
-ANCHORS = {"log_mean_abs": 0.05, "root_zeros": 0.01}
 NAMES = (
-    *ANCHORS,
+    *("log_mean_abs", "root_zeros"),
     *("mean", "std", "kurtosis", "skew", "leverage", "sq_acf1"),
     *(f"pacf{lag}" for lag in range(1, 6)),
     *(f"abs_band{2**octave}" for octave in range(6)),

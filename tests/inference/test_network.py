@@ -7,12 +7,10 @@ import numpy as np
 import pytest
 
 from slob.errors import InputError
-from slob.inference.network import Network, train
+from slob.inference.network import SCALE_UNIT, ZEROS, ZEROS_UNIT, Network, train
 from slob.models.builtin import BUILT_IN
-from slob.summary.features import ANCHORS, features
+from slob.summary.features import features
 from slob.summary.returns import log_returns
-
-CONSTANT = 1  # the second anchor never varies
 
 
 def pilot(rows, seed):
@@ -40,7 +38,7 @@ def test_each_prediction_counts_in_units_of_its_error(network):
 def test_noise_and_constants_carry_no_weight(network):
     table, _ = pilot(50, 1)
     moved = table.copy()
-    moved[:, CONSTANT] = 0.3
+    moved[:, ZEROS] = 0.3
     embedded = network.embed(moved)
     np.testing.assert_array_equal(embedded, network.embed(table))
     assert not embedded[:, 2].any()
@@ -48,7 +46,16 @@ def test_noise_and_constants_carry_no_weight(network):
 
 def test_only_the_anchor_follows_data_beyond_the_pilot(network):
     near, far = network.embed(np.array([[10.0, 0, 1e9, 10, 10], [20.0, 0, 1e99, 50, 50]]))
-    assert far - near == pytest.approx([0, 0, 0, 10 / ANCHORS["log_mean_abs"], 0])
+    assert far - near == pytest.approx([0, 0, 0, 10 / SCALE_UNIT, 0])
+
+
+def test_zeros_count_beyond_what_the_scale_explains_and_within_what_the_model_makes():
+    table, targets = pilot(1000, 0)
+    table[:, ZEROS] = 0.4 - 0.1 * table[:, 0] + 0.05 * np.tanh(table[:, 3])
+    rows = np.array([[-1, 0.5, 1, 0, 0], [1, 0.3, 1, 0, 0], [1, 0.33, 1, 0, 0], [1, 1, 1, 0, 0]])
+    found = train(table, targets, seed=1).embed(rows)[:, -1] * ZEROS_UNIT
+    assert found[:3] == pytest.approx([0, 0, 0.03], abs=0.01)
+    assert 0.04 < found[3] < 0.08
 
 
 def test_a_row_does_not_depend_on_its_batch(network):
