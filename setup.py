@@ -53,7 +53,7 @@ def extension(module: str, source: Path, flags: list[str]) -> Extension:
 def variant(module: str, instruction_set: str, flags: list[str]) -> Extension:
     """A module's name is compiled into it, so each variant is a one-line file of its own."""
     name = f"{module}_{instruction_set}"
-    source = GENERATED / "variants" / f"{name}.pyx"
+    source = GENERATED / "variants" / source_of(name)
     if not source.exists():
         source.parent.mkdir(parents=True, exist_ok=True)
         source.write_text(f'include "{source_of(module).as_posix()}"\n')

@@ -7,6 +7,16 @@ __version__ = "0.1.0"
 
 # Each name is imported on first use, so that `import slob` and worker ranks start at once.
 _HOMES = {
+    "Interrupted": "errors",
+    "model": "models.user",
+    "load": "results.load",
+    "Run": "results.run",
+    "simulate": "workflows.simulate",
+    "calibrate": "workflows.calibrate",
+    "surface": "workflows.surface",
+    "check": "workflows.check",
+    "show": "workflows.show",
+    "read_prices": "workflows.read_prices",
     "InputError": "errors",
     "LogUniform": "priors",
     "Uniform": "priors",
@@ -17,9 +27,19 @@ __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from slob.errors import InputError as InputError
+    from slob.errors import Interrupted as Interrupted
+    from slob.models.user import model as model
     from slob.priors import LogUniform as LogUniform
     from slob.priors import Uniform as Uniform
+    from slob.results.load import load as load
+    from slob.results.run import Run as Run
+    from slob.workflows.calibrate import calibrate as calibrate
+    from slob.workflows.check import check as check
+    from slob.workflows.read_prices import read_prices as read_prices
+    from slob.workflows.show import show as show
+    from slob.workflows.simulate import simulate as simulate
     from slob.workflows.summaries import summaries as summaries
+    from slob.workflows.surface import surface as surface
     from slob.workflows.trace import trace as trace
 
 

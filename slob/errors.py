@@ -8,6 +8,14 @@ class InputError(ValueError):
     """Bad input. The message names the cause and the remedy."""
 
 
+class Hopeless(InputError):
+    """Bad input that showed only during the work, which is not worth keeping."""
+
+
+class Interrupted(Exception):
+    """A signal or the job's time limit stopped the work, after a checkpoint."""
+
+
 def require_known(kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
         close = [each for each in known if each.lower() == str(name).lower()]

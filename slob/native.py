@@ -2,6 +2,8 @@
 
 import os
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -28,6 +30,20 @@ def instruction_set() -> str:
             f"{VARIABLE} is {name!r}, but this processor runs only: {', '.join(available())}."
         )
     return name
+
+
+def permitted() -> tuple[str, ...]:
+    """The instruction set in use, after those below it."""
+    return available()[: available().index(instruction_set()) + 1]
+
+
+@contextmanager
+def using(name: str) -> Iterator[None]:
+    before, os.environ[VARIABLE] = os.environ.get(VARIABLE, ""), name
+    try:
+        yield
+    finally:
+        os.environ[VARIABLE] = before
 
 
 def kernel(module: str) -> ModuleType:

@@ -47,7 +47,7 @@ class Uniform(Prior):
             )
 
     def __str__(self) -> str:
-        return f"{self.low:.4g}:{self.high:.4g}"
+        return f"{float(self.low)}:{float(self.high)}"
 
     def _ends(self) -> Floats:
         return self.coordinate(np.array([self.low, self.high], float))

@@ -18,6 +18,7 @@ class Model(ABC):
     defaults: Mapping[str, float]  # of every parameter and setting, T and p0 among them
     units: Mapping[str, str] = {}  # for axis labels
     block = 1  # paths are simulated in aligned groups of this many
+    fingerprint = ""  # of code that may change between a checkpoint and its resumption
 
     @abstractmethod
     def simulate(self, values: Values, seed: int, paths: Integers) -> Floats:

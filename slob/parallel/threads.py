@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from slob.errors import require_count
+from slob.parallel.launch import launched
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -18,7 +19,8 @@ def count_threads(threads: int | None) -> int:
     booked = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE")
     cores = min(allowed or 1, int(booked or allowed or 1))
     if threads is None:
-        return cores
+        # A launcher has shared out the cores already.
+        return 1 if launched()[0] and "SLURM_CPUS_PER_TASK" not in os.environ else cores
     require_count("threads", threads, 1)
     return min(int(threads), cores)
 

@@ -1,0 +1,28 @@
+PYTHON ?= python3
+RANKS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
+BIN := .venv/bin
+KERNELS := $(shell find slob -name '*.pyx' -o -name '*.pxi' -o -name '*.pxd')
+
+.PHONY: setup demo test lint
+
+setup: .venv/ready
+
+.venv/ready: pyproject.toml setup.py $(KERNELS)
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable '.[mpich,dev]'
+	touch $@
+
+demo: setup
+	mkdir -p demo
+	$(BIN)/slob simulate --seed 1 --out demo/path.h5 --force
+	$(BIN)/mpirun -n $(RANKS) $(BIN)/slob calibrate demo/path.h5 --seed 1 --out demo/run.h5 --force
+	$(BIN)/slob report demo/run.h5 --out demo/report.html --force
+
+test: setup
+	$(BIN)/python -m pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports

@@ -1,0 +1,3 @@
+from slob.cli.main import main
+
+main()

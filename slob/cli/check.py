@@ -1,0 +1,58 @@
+"""`slob check`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from slob import defaults
+from slob.cli import options as o
+
+
+def check(
+    run: Annotated[
+        Path | None, Argument(metavar="[RUN.h5]", help="Use this run's model, priors and length.")
+    ] = None,
+    model: o.ModelOfRun = None,
+    distance: Annotated[
+        str | None, Option(metavar="NAME", help=f"{o.DISTANCES}  [default: the run's, or learned]")
+    ] = None,
+    trials: Annotated[int, Option(help="Truths to draw and infer.")] = defaults.TRIALS,
+    full: Annotated[
+        bool, Option("--full", help="Run the sampler for each trial, not one shared table.")
+    ] = False,
+    particles: o.Particles = defaults.PARTICLES,
+    max_simulations: o.MaxSimulations = None,
+    replicates: Annotated[
+        int | None, Option(help="Paths averaged in one simulation.  [default: the run's, or 1]")
+    ] = None,
+    adjust: o.Adjust = None,
+    prior: o.Prior = None,
+    set_: o.Set = None,
+    seed: o.Seed = None,
+    out: o.OptionalOut = None,
+    resume: o.Resume = False,
+    force: o.Force = False,
+    threads: o.Threads = None,
+    quiet: o.Quiet = False,
+    json: o.Json = False,
+) -> None:
+    """Test the inference on truths drawn from the prior."""
+    from slob.cli.tables import print_result
+    from slob.workflows.check import check
+
+    result = check(
+        run,
+        model,
+        distance=distance,
+        trials=trials,
+        full=full,
+        particles=particles,
+        max_simulations=max_simulations,
+        replicates=replicates,
+        adjust=adjust,
+        priors=o.priors_from(prior),
+        fixed=o.values_from(set_),
+        **o.job(seed, out, resume, force, threads, quiet),
+    )
+    print_result(result, as_json=json)

@@ -1,0 +1,42 @@
+"""The entry point. Under MPI only the root reads the command line; the rest wait for work."""
+
+import os
+import sys
+import time
+
+from slob.errors import InputError, Interrupted
+from slob.parallel.launch import collective, launched
+
+BAD_INPUT = 2
+TRY_AGAIN = 75  # EX_TEMPFAIL: the work is saved, and --resume goes on with it
+
+
+def main() -> None:
+    # Set before NumPy loads, or every rank would start a BLAS thread for every core.
+    for library in ("OPENBLAS", "MKL", "OMP"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    try:
+        status = collective(run)(sys.argv[1:])
+    except InputError as error:  # MPI could not start, so every process is here
+        if launched()[1] == 0:
+            print(f"Error: {error}", file=sys.stderr)
+        else:
+            time.sleep(2)  # the launcher may kill the first as soon as another exits
+        status = BAD_INPUT
+    sys.exit(status)
+
+
+def run(arguments: list[str]) -> int:
+    from slob.cli.app import app
+
+    try:
+        app(arguments, prog_name="slob")
+    except SystemExit as done:
+        return int(done.code or 0)
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except Interrupted as stop:
+        print(stop, file=sys.stderr)
+        return TRY_AGAIN
+    return 0

@@ -1,0 +1,13 @@
+"""Defaults that the functions and the command line share."""
+
+MODEL = "slob"
+METHOD = "pmc"
+DISTANCE = "learned"
+PARTICLES = 1000
+SIMULATIONS_PER_PARTICLE = 200
+QUANTILE = 0.5
+REPLICATES = 1
+STARTS = 10
+TRIALS = 200
+GRID_POINTS = 21
+GRID_REPLICATES = 10

@@ -1,0 +1,109 @@
+"""The joint prior, and the proposal that perturbs a weighted population."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+
+from slob.arrays import Floats, Integers
+from slob.priors import Prior
+from slob.seeds import generator
+
+BLOCK = 256  # proposals that share a generator
+
+
+class Proposal(Protocol):
+    def draw(self, rng: np.random.Generator, count: int) -> Floats: ...
+
+    def log_weights(self, parameters: Floats) -> Floats:
+        """Prior density over proposal density, up to a constant."""
+
+
+def propose(proposal: Proposal, seed: int, numbers: Integers) -> Floats:
+    """The parameters of consecutive simulations, each a function of the seed and its number."""
+    blocks = range(numbers[0] // BLOCK, numbers[-1] // BLOCK + 1)
+    drawn = np.concatenate([proposal.draw(generator(seed, "proposal", b), BLOCK) for b in blocks])
+    return drawn[numbers - blocks[0] * BLOCK]
+
+
+class JointPrior:
+    """Independent priors, over rows with one column for each."""
+
+    def __init__(self, priors: Mapping[str, Prior]) -> None:
+        self.names, self.priors = list(priors), list(priors.values())
+
+    def _by_column(self, method: str, rows: Floats) -> Floats:
+        columns = np.ascontiguousarray(rows.T)
+        pairs = zip(self.priors, columns, strict=True)
+        return np.column_stack([getattr(prior, method)(column) for prior, column in pairs])
+
+    def quantiles(self, shares: Floats) -> Floats:
+        return self._by_column("quantile", shares)
+
+    def shares(self, parameters: Floats) -> Floats:
+        return self._by_column("cdf", parameters)
+
+    def coordinates(self, parameters: Floats) -> Floats:
+        return self._by_column("coordinate", parameters)
+
+    def parameters(self, coordinates: Floats) -> Floats:
+        return self._by_column("value", coordinates)
+
+    def log_density(self, coordinates: Floats) -> Floats:
+        return self._by_column("log_density", coordinates).sum(axis=1)
+
+    def spreads(self) -> Floats:
+        """The interquartile range of each coordinate."""
+        quartiles = self.quantiles(np.outer([0.25, 0.75], np.ones(len(self.priors))))
+        return np.ptp(self.coordinates(quartiles), axis=0)
+
+    def draw(self, rng: np.random.Generator, count: int) -> Floats:
+        return self.quantiles(rng.random((count, len(self.priors))))
+
+    def log_weights(self, parameters: Floats) -> Floats:
+        return np.zeros(len(parameters))
+
+
+class Perturbation:
+    """Picks a particle by weight, and adds normal noise of twice the weighted covariance.
+
+    It multiplies with einsum, not BLAS, whose rounding depends on the number of rows.
+    """
+
+    def __init__(self, prior: JointPrior, particles: Floats, weights: Floats) -> None:
+        self.prior, spreads = prior, prior.spreads()
+        self.centres = prior.coordinates(particles)
+        self.middle = weights @ self.centres
+        scaled = (self.centres - self.middle) / spreads
+        variances, axes = np.linalg.eigh(2 * (scaled.T * weights) @ scaled)
+        deviations = np.sqrt(np.maximum(variances, 1e-12))  # collapsed particles still move
+        self.colouring = (axes * deviations).T * spreads
+        self.whitening = axes / deviations / spreads[:, None]
+        self.cumulative = np.cumsum(weights)
+        self.white = np.ascontiguousarray(self._whiten(self.centres).T)
+        self.offsets = np.log(np.maximum(weights, 1e-300)) - (self.white**2).sum(axis=0) / 2
+
+    def _whiten(self, coordinates: Floats) -> Floats:
+        return np.einsum("np,pq->nq", coordinates - self.middle, self.whitening)
+
+    def draw(self, rng: np.random.Generator, count: int) -> Floats:
+        inside = np.empty((0, len(self.middle)))
+        while len(inside) < count:
+            parents = np.searchsorted(self.cumulative[:-1], rng.random(2 * count))
+            noise = rng.standard_normal((2 * count, len(self.middle)))
+            moved = self.centres[parents] + np.einsum("np,pq->nq", noise, self.colouring)
+            inside = np.concatenate([inside, moved[np.isfinite(self.prior.log_density(moved))]])
+        return self.prior.parameters(inside[:count])
+
+    def log_weights(self, parameters: Floats) -> Floats:
+        coordinates = self.prior.coordinates(parameters)
+        white = self._whiten(coordinates)
+        log_proposal = -(white**2).sum(axis=1) / 2
+        step = max(1, 2**15 // len(self.offsets))  # a slice of the n × n terms that fits in cache
+        for start in range(0, len(white), step):
+            terms = np.einsum("np,pc->nc", white[start : start + step], self.white) + self.offsets
+            largest = terms.max(axis=1)
+            terms -= largest[:, None]
+            total = np.exp(terms.astype(np.float32)).sum(axis=1, dtype=float)
+            log_proposal[start : start + step] += largest + np.log(total)
+        return self.prior.log_density(coordinates) - log_proposal

@@ -1,0 +1,23 @@
+"""The workers that a job has: this process's threads, or every rank's."""
+
+from slob import native
+from slob.arrays import Floats
+from slob.parallel.batch import Batch
+from slob.parallel.launch import launched
+from slob.parallel.threads import count_threads
+from slob.parallel.world import join
+
+
+class Team:
+    def __init__(self, threads: int | None = None) -> None:
+        self.threads = count_threads(threads)
+        self.world = join() if launched()[0] > 1 else None
+        self.ranks = self.world.comm.size if self.world else 1
+        self.workers = self.ranks * self.threads
+        self.instruction_sets = self.world.instruction_sets if self.world else native.permitted()
+        self.signals: list[int] = []
+
+    def map(self, batch: Batch) -> Floats:
+        if self.world is None:
+            return batch.run(self.threads)
+        return self.world.map(batch, self.threads, self.signals)

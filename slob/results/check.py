@@ -1,0 +1,52 @@
+"""The result of simulation-based calibration."""
+
+from functools import cached_property
+
+import numpy as np
+
+from slob.arrays import Tree
+from slob.results.result import Result
+
+FLAGGED_FROM = 3.0  # standard errors between the coverage and 90%
+
+
+class Check(Result):
+    @property
+    def trials(self) -> dict[str, Tree]:
+        """By parameter, for each trial: truth, mean, q05, q95, and the truth's rank from 0 to 1."""
+        return self.tree["trials"]
+
+    @cached_property
+    def parameters(self) -> dict[str, Tree]:
+        return {name: self._judge(name, trials) for name, trials in self.trials.items()}
+
+    def _judge(self, name: str, trials: Tree) -> Tree:
+        truth, mean = trials["truth"], trials["mean"]
+        coverage = float(np.mean((trials["q05"] <= truth) & (truth <= trials["q95"])))
+        excess = (coverage - 0.9) / np.sqrt(0.9 * 0.1 / len(truth))
+        scale = np.log if name in self.tree["logged"] else np.asarray
+        error = np.sqrt(np.mean((scale(mean) - scale(truth)) ** 2))
+        verdict = "too narrow" if excess < 0 else "too wide"
+        return {
+            "coverage90": coverage,
+            "relative_rmse": float(error / scale(self.tree["prior"][name]).std()),
+            "verdict": verdict if abs(excess) > FLAGGED_FROM else "calibrated",
+        }
+
+    def summary(self) -> Tree:
+        return super().summary() | {
+            "distance": self.settings["distance"],
+            "full": self.settings["full"],
+            "trials": len(next(iter(self.trials.values()))["truth"]),
+            "simulations": self.tree["simulations"],
+            "parameters": self.parameters,
+            "findings": self.findings(),
+        }
+
+    def findings(self) -> list[str]:
+        return [
+            f"The posterior of {name} is {each['verdict']}: its 90% intervals hold the truth "
+            f"{each['coverage90']:.0%} of the time."
+            for name, each in self.parameters.items()
+            if each["verdict"] != "calibrated"
+        ] or ["Every 90% interval holds the truth about as often as it should."]

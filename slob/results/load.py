@@ -1,0 +1,44 @@
+"""Opens a result file as its kind of result."""
+
+from pathlib import Path
+from typing import TypeVar
+
+from slob.arrays import Tree
+from slob.errors import InputError
+from slob.files import PathLike
+from slob.results.check import Check
+from slob.results.hdf5 import read_tree
+from slob.results.result import Result
+from slob.results.run import Run
+from slob.results.simulation import Simulation
+from slob.results.surface import Surface
+
+Kind = TypeVar("Kind", bound=Result)
+
+KINDS: dict[str, type[Result]] = {
+    "simulate": Simulation,
+    "calibrate": Run,
+    "surface": Surface,
+    "check": Check,
+}
+
+
+def view(tree: Tree, path: Path | None) -> Result:
+    presentable = tree["finished"] or "particles" in tree
+    return (KINDS.get(tree["kind"], Result) if presentable else Result)(tree, path)
+
+
+def load(path: PathLike) -> Result:
+    """The result in a file, finished or not."""
+    return view(read_tree(Path(path)), Path(path))
+
+
+def load_finished(source: Result | PathLike, kind: type[Kind]) -> Kind:
+    result = source if isinstance(source, Result) else load(source)
+    name = result.path or "That result"
+    if KINDS.get(result.kind) is not kind:
+        wanted = next(command for command, each in KINDS.items() if each is kind)
+        raise InputError(f"{name} comes from `slob {result.kind}`. Give one from `slob {wanted}`.")
+    if not (result.finished and isinstance(result, kind)):
+        raise InputError(f"{name} is not finished. Repeat its command with --resume first.")
+    return result

@@ -1,0 +1,85 @@
+"""What to simulate: a model, and its values as given or as drawn from a posterior."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from slob import defaults
+from slob.arrays import Floats, Tree, Values
+from slob.errors import InputError, require_count
+from slob.files import PathLike
+from slob.models.protocol import Model
+from slob.models.registry import find_model
+from slob.parallel.batch import Batch
+from slob.results.load import load_finished
+from slob.results.run import Run
+from slob.workflows.problem import model_settings
+from slob.workflows.tasks import paths_batch
+from slob.workflows.trace import trace
+
+MAX_PATHS = 100_000_000
+
+
+@dataclass(frozen=True)
+class Scenario:
+    model: Model
+    paths: int
+    values: Values
+    options: Tree  # what the user chose, for the command line
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.paths, int(self.values["T"]) + 1
+
+    @property
+    def bytes(self) -> int:
+        return 8 * self.shape[0] * self.shape[1]
+
+    def batch(self, seed: int, use: Callable[[int, Floats], Floats]) -> Batch:
+        return paths_batch(self.model, self.values, seed, self.paths, use)
+
+    def header(self) -> Tree:
+        settings = {**model_settings(self.model), "paths": self.paths, "values": dict(self.values)}
+        derived = {n: float(np.mean(each)) for n, each in self.model.derived(self.values).items()}
+        return {"settings": settings, "units": dict(self.model.units), "derived": derived}
+
+    def trace(self, seed: int) -> Tree:
+        """The first path in full."""
+        first: Tree = {name: float(np.ravel(value)[0]) for name, value in self.values.items()}
+        fields = vars(trace(self.model.name, seed=seed, path=0, **first))
+        return {"trace": {n: each for n, each in fields.items() if isinstance(each, np.ndarray)}}
+
+
+def model_of(run: Run, model: str | Model | None) -> Model:
+    """The run's model. One that was defined in a script has no name to be found by."""
+    found = find_model(model or run.model)
+    if found.name.rpartition(":")[2] != run.model.rpartition(":")[2]:
+        raise InputError(f"That run calibrated {run.model}, not {found.name}. Drop --model.")
+    return found
+
+
+def choose_scenario(
+    model: str | Model | None,
+    paths: int | None,
+    source: Run | PathLike | None,
+    given: Mapping[str, Any],
+) -> Scenario:
+    if paths is None:
+        paths = max((np.size(value) for value in given.values()), default=1)
+    require_count("paths", paths, 1, MAX_PATHS)
+    paths, drawn, run = int(paths), {}, None
+    if source is None:
+        found = find_model(model or defaults.MODEL)
+    else:
+        run = load_finished(source, Run)
+        found = model_of(run, model)
+        drawn = run.settings["fixed"] | {n: np.resize(run.posterior[n], paths) for n in run.names}
+    for name, value in given.items():
+        if np.ndim(value) == 1 and len(value) != paths:
+            raise InputError(f"{name} has {len(value):,} values, but there are {paths:,} paths.")
+    values = found.complete({**drawn, **given})
+    numbers = {name: values[name] for name in given if not np.ndim(values[name])}
+    options = {"from": run and run.path, "model": found.name, "paths": paths, "set": numbers}
+    return Scenario(found, paths, values, options)

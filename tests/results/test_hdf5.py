@@ -1,0 +1,47 @@
+import h5py
+import numpy as np
+import pytest
+
+import slob
+from slob.results.hdf5 import read_tree, write_tree
+
+
+def test_a_tree_comes_back_as_it_was(tmp_path):
+    tree = {
+        "kind": "test",
+        "flag": False,
+        "seed": 2**63 - 1,
+        "z": {"text": "σ <b>", "names": ["b", "a"], "limit": np.inf, "empty": {}},
+        "a": {"rows": np.arange(6.0).reshape(3, 2), "none": np.empty((0, 3))},
+    }
+    write_tree(tmp_path / "tree.h5", tree)
+    read = read_tree(tmp_path / "tree.h5")
+    np.testing.assert_equal(read, {"format_version": 1, **tree})
+    assert read["flag"] is False
+    assert list(read)[-2:] == ["z", "a"]
+
+
+def truncate(path):
+    path.write_bytes(path.read_bytes()[:-100])
+
+
+def make_newer(path):
+    with h5py.File(path, "r+") as file:
+        file.attrs["format_version"] = 99
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (truncate, "truncated"),
+        (make_newer, "newer format"),
+        (lambda path: path.write_text("1\n2\n"), "not a slob result"),
+        (lambda path: h5py.File(path, "w").close(), "not a slob result"),
+        (lambda path: path.unlink(), "No such file"),
+    ],
+)
+def test_says_why_a_file_cannot_be_read(tmp_path, spoil, message):
+    slob.simulate(T=50, out=tmp_path / "a.h5")
+    spoil(tmp_path / "a.h5")
+    with pytest.raises(slob.InputError, match=message):
+        slob.load(tmp_path / "a.h5")

@@ -1,0 +1,40 @@
+import pytest
+
+import slob
+
+SMALL = {"model": "arma", "T": 300, "max_simulations": 20_000, "seed": 1}
+
+
+def test_an_honest_posterior_covers_the_truth():
+    for figures in slob.check(trials=400, **SMALL).parameters.values():
+        assert 0.85 <= figures["coverage90"] <= 0.96
+        assert figures["relative_rmse"] < 0.5
+        assert figures["verdict"] == "calibrated"
+
+
+def test_flags_a_posterior_made_too_narrow():
+    checked = slob.check(trials=100, replicates=10, **SMALL | {"max_simulations": 8000})
+    assert {each["verdict"] for each in checked.parameters.values()} == {"too narrow"}
+    assert "too narrow" in checked.findings()[0]
+
+
+def test_a_parameter_that_cannot_move_prices_has_an_error_of_one():
+    options = {"T": 100, "distance": "madwe", "priors": {"lam": (1, 2)}, "max_simulations": 5000}
+    checked = slob.check(model="lob", trials=300, seed=1, **options)
+    assert checked.parameters["lam"]["relative_rmse"] == pytest.approx(1, abs=0.08)
+
+
+def test_takes_its_problem_from_a_run(series):
+    options = {"particles": 30, "max_simulations": 300, "seed": 1}
+    run = slob.calibrate(series, distance="bbwm", priors={"nu": (0.2, 0.3)}, mu=2, **options)
+    checked = slob.check(run, trials=2, **options)
+    for name in ("model", "priors", "fixed", "distance"):
+        assert checked.settings[name] == run.settings[name]
+
+
+@pytest.mark.parametrize("way", ["--trials 20", "--trials 2 --full"])
+def test_is_the_same_under_mpi(cli, same_result, tmp_path, way):
+    for ranks in (0, 2):
+        options = f"{way} --model arma --set T=100 --particles 50 --max-simulations 2000".split()
+        cli("check", *options, "--seed", 1, "--out", tmp_path / f"{ranks}.h5", ranks=ranks)
+    same_result(tmp_path / "0.h5", tmp_path / "2.h5")
