@@ -16,7 +16,10 @@ def mean_and_sd(values: Floats, weights: Floats) -> tuple[float, float]:
 
 
 def quantiles(values: Floats, weights: Floats, shares: ArrayLike) -> Floats:
-    return np.quantile(values, np.asarray(shares), weights=weights, method="inverted_cdf")
+    """With equal weights, value i of n is the quantile i/(n + 1): what lies below it on average."""
+    order, count = np.argsort(values), effective_sample_size(weights)
+    middles = (np.cumsum(weights[order]) - weights[order] / 2) / weights.sum()
+    return np.interp(np.asarray(shares), (middles * count + 0.5) / (count + 1), values[order])
 
 
 def resample(weights: Floats, count: int, rng: np.random.Generator) -> Integers:

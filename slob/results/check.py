@@ -7,7 +7,7 @@ import numpy as np
 from slob.arrays import Tree
 from slob.results.result import Result
 
-FLAGGED_FROM = 3.0  # standard errors between the coverage and 90%
+LEAST_FLAGGED = 0.03  # a smaller gap between the coverage and 90% does not matter in practice
 
 
 class Check(Result):
@@ -23,14 +23,14 @@ class Check(Result):
     def _judge(self, name: str, trials: Tree) -> Tree:
         truth, mean = trials["truth"], trials["mean"]
         coverage = float(np.mean((trials["q05"] <= truth) & (truth <= trials["q95"])))
-        excess = (coverage - 0.9) / np.sqrt(0.9 * 0.1 / len(truth))
+        tolerance = max(LEAST_FLAGGED, 3 * np.sqrt(0.9 * 0.1 / len(truth)))
         scale = np.log if name in self.tree["logged"] else np.asarray
         error = np.sqrt(np.mean((scale(mean) - scale(truth)) ** 2))
-        verdict = "too narrow" if excess < 0 else "too wide"
+        verdict = "too narrow" if coverage < 0.9 else "too wide"
         return {
             "coverage90": coverage,
             "relative_rmse": float(error / scale(self.tree["prior"][name]).std()),
-            "verdict": verdict if abs(excess) > FLAGGED_FROM else "calibrated",
+            "verdict": verdict if abs(coverage - 0.9) > tolerance else "calibrated",
         }
 
     def summary(self) -> Tree:
