@@ -33,9 +33,9 @@ class UserModel(Model):
         self.defaults = {name: float(value) for name, value in (SUPPLIED | middles | given).items()}
         if missing := [name for name in arguments if name not in self.defaults]:
             raise InputError(f"Give {', '.join(missing)} of {self.name} a prior or a default.")
-        code = function.__code__
-        numbers = [each for each in code.co_consts if isinstance(each, int | float)]
-        self.fingerprint = hashlib.sha256(code.co_code + repr(numbers).encode()).hexdigest()[:12]
+        code = inspect.unwrap(function).__code__
+        words = [each for each in code.co_consts if isinstance(each, int | float)], code.co_names
+        self.fingerprint = hashlib.sha256(code.co_code + repr(words).encode()).hexdigest()[:12]
 
     def priors(self, settings: Mapping[str, float]) -> dict[str, Prior]:
         return dict(self._priors)
