@@ -81,8 +81,8 @@ cdef double* of_jumps(
                 excess += size - JUMP
                 for later in range(4):
                     drift += RELAXATION[later] * core[t + 1 + later] * copysign(1, x[t])
-    # The constants pull a mean over few jumps towards zero.
-    out[0], out[1], out[2], out[3] = near / n, far / n, excess / (jumps + 1), drift / std / (jumps + 5)
+    out[0], out[1] = near / n, far / n
+    out[2], out[3] = excess / (jumps + 1), drift / std / (jumps + 5)  # near zero if jumps are few
     return out + 4
 
 

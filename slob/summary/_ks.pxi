@@ -81,7 +81,9 @@ cdef class KolmogorovSmirnov:
             span -= span // 2
         self.landed[at, <int>(observed[at] == x)] += 1
 
-    cdef long long widest_within(self, Py_ssize_t at, Py_ssize_t stop, long long ours) noexcept nogil:
+    cdef long long widest_within(
+        self, Py_ssize_t at, Py_ssize_t stop, long long ours
+    ) noexcept nogil:
         """The widest gap just below, or at, one bin's observed values. Clears their counts."""
         cdef long long widest = 0
         while at < stop:

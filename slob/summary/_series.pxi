@@ -68,7 +68,8 @@ cdef class Series:
             fourth += x * x
         self.mean, self.std, self.kurtosis = mean * unit, 0, 0
         if second > FLAT * n:
-            self.std, self.kurtosis = unit * sqrt(second / (n - 1)), n * fourth / second / second - 3
+            self.std = unit * sqrt(second / (n - 1))
+            self.kurtosis = n * fourth / second / second - 3
         return True
 
 

@@ -25,7 +25,7 @@ cdef void correlations(const double* x, Py_ssize_t n, double* out) noexcept nogi
 
 
 def summarise(const double[:, ::1] returns, const double[::1] ordered, double[:, ::1] out):
-    """Fills the rows of `out` that have finite returns. `ordered` is the observed sample, sorted."""
+    """Fills the rows of `out` that have finite returns. `ordered` is the sorted sample."""
     cdef Py_ssize_t row, n = returns.shape[1]
     cdef Series series = Series(n)
     cdef KolmogorovSmirnov ks = KolmogorovSmirnov(ordered, n)
