@@ -1,0 +1,176 @@
+"""Which column plays which role: by option, by name, or, with no header, by layout."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from slob.arrays import Floats
+from slob.errors import InputError
+from slob.market.cells import to_numbers
+from slob.market.layouts import headerless_roles
+from slob.market.names import ANY_TIME, NEVER_PRICE, plain, rank
+from slob.market.options import Reading
+from slob.market.table import Table
+from slob.market.times import number_style
+
+Roles = dict[str, int]
+PRICE_ROLES = ("bid", "ask", "price")
+
+
+def find_roles(table: Table, reading: Reading, ticker: str = "") -> Roles:
+    """A price is given beside a bid and an ask only as what to use if they turn out empty."""
+    return _Finder(table, reading, ticker).roles()
+
+
+class _Finder:
+    def __init__(self, table: Table, reading: Reading, ticker: str) -> None:
+        self.table, self.reading = table, reading
+        self.columns = [i for i, each in enumerate(table.tickers) if each in ("", ticker)]
+        self.numeric = [i for i in self.columns if table.kinds[i] == "number"]
+
+    def roles(self) -> Roles:
+        names = self.table.names
+        layout: Roles = {}
+        if not any(re.search(r"[^\W\d]", names[i]) for i in self.numeric):
+            layout = headerless_roles(self.table, {i: self.numbers(i) for i in self.numeric})
+        roles = self.times(layout)
+        for role in ("offset", "symbol", "suffix", "venue", "event", "dx", "bar_seconds"):
+            roles |= {role: column for column in self.named(role, self.columns)[:1]}
+        if "bar_seconds" in roles:  # a vendor's "session" may mean anything
+            roles |= {"session": column for column in self.named("session", self.numeric)[:1]}
+        roles |= self.prices(layout, taken=set(roles.values()))
+        if "bid" in roles and rank("bid", names[roles["bid"]]) == 0:
+            roles.pop("venue", None)  # the best bid is that of all venues
+        if "symbol" in layout:
+            roles.setdefault("symbol", layout["symbol"])
+        return roles
+
+    def times(self, layout: Roles) -> Roles:
+        if (option := self.reading.time) is not None:
+            if str(option).lower() == "none":
+                return {}
+            parts = [option] if option in self.table.names else str(option).split(",", 1)
+            columns = [self.chosen("--time", part) for part in parts]
+            return dict(zip(("date", "time")[-len(columns) :], columns, strict=True))
+        if "time" in layout:
+            return {role: layout[role] for role in ("date", "time") if role in layout}
+
+        kinds, names = self.table.kinds, self.table.names
+        usable = [i for i in self.columns if kinds[i] and not self.is_row_number(i)]
+        stamps = [i for i in usable if self.style(i) in ("date", "compact", "epoch")]
+        by_name = self.named("time", usable) + self.named("date", usable)
+        ranked = list(dict.fromkeys(by_name + [i for i in usable if kinds[i] in ("date", "clock")]))
+        ranked += [i for i in stamps if re.fullmatch(ANY_TIME, plain(names[i]))]
+        dated = [i for i in ranked if i in stamps or i in self.named("date", usable)]
+        for column in dated:
+            if self.has_clock(column) and (column in by_name or not by_name):
+                return {"time": column}
+        clocks = [i for i in ranked if i not in dated]
+        if dated and clocks:
+            return {"date": dated[0], "time": clocks[0]}
+        return {"time": ranked[0]} if ranked else {}
+
+    def prices(self, layout: Roles, taken: set[int]) -> Roles:
+        options = {role: getattr(self.reading, role) for role in PRICE_ROLES}
+        given = {r: self.chosen(f"--{r}", name) for r, name in options.items() if name is not None}
+        if "price" in given:
+            if len(given) > 1:
+                raise InputError("Give either --price, or --bid and --ask, but not both.")
+            return given
+        free = [i for i in self.columns if i not in taken and self.table.kinds[i] in ("number", "")]
+        found = {role: layout[role] for role in PRICE_ROLES if role in layout}
+        found |= {side: i for side in ("bid", "ask") for i in self.only(side, free, given)} | given
+        if "bid" in found and "ask" in found:
+            return found | {"price": i for i in self.named("price", free)[:1] if not given}
+        if given:
+            raise InputError(f"{self.table.source}: give both --bid and --ask, or --price alone.")
+        if "price" in found:
+            return {"price": found["price"]}
+
+        filled = [i for i in free if i in self.numeric]
+        if named := self.only("price", filled, {}) or self.only("price", free, {}):
+            return {"price": named[0]}
+        names = self.table.names
+        others = [i for i in filled if not re.fullmatch(NEVER_PRICE, plain(names[i]))]
+        others = [i for i in others if not self.is_row_number(i)] or others[-1:]
+        if len(others) > 1:
+            raise self.ambiguity("price", others)
+        if not others:
+            raise InputError(
+                f"{self.table.source} has no column of prices (returns and volumes will not do). "
+                f"Its columns are {self.listed(self.columns)}. Name one with --price."
+            )
+        return {"price": others[0]}
+
+    def named(self, role: str, columns: Sequence[int]) -> list[int]:
+        """The columns whose names suit a role, best first."""
+        ranks = {i: rank(role, self.table.names[i]) for i in columns}
+        return [i for _, i in sorted((r, i) for i, r in ranks.items() if r is not None)]
+
+    def only(self, role: str, columns: Sequence[int], given: Roles) -> list[int]:
+        """The best column for a role, if there is one. It must have no rival."""
+        named = [] if role in given else self.named(role, columns)
+        rivals = [i for i in named[1:] if self.is_rival(role, named[0], i)]
+        if rivals:
+            raise self.ambiguity(role, [named[0], *rivals])
+        return named[:1]
+
+    def is_rival(self, role: str, best: int, other: int) -> bool:
+        """Close beats last, price and mid, as long as they are plainly of the same thing."""
+        ranks = [rank(role, self.table.names[i]) or 0 for i in (best, other)]
+        if ranks[0] == ranks[1]:
+            return self.table.sample[best] != self.table.sample[other]
+        if role != "price" or ranks[1] > 3:
+            return False
+        agree = np.isclose(a := self.numbers(best), b := self.numbers(other), rtol=0.01, atol=0)
+        return bool(agree.sum() < np.count_nonzero((a > 0) & (b > 0)) / 2)
+
+    def chosen(self, option: str, name: str) -> int:
+        names, name = self.table.names, str(name).strip()
+        for matches in (
+            [i for i in self.columns if names[i] == name],
+            [i for i in self.columns if plain(name) and plain(names[i]) == plain(name)],
+            [i for i in self.columns if name == str(i + 1)],
+        ):
+            if len(matches) == 1:
+                return matches[0]
+        raise InputError(
+            f"{option} {name} is not one column of {self.table.source}. Give the name or the "
+            f"number of one of {self.listed(self.columns)}."
+        )
+
+    def ambiguity(self, role: str, columns: Sequence[int]) -> InputError:
+        options = "--price, or two with --bid and --ask" if role == "price" else f"--{role}"
+        return InputError(
+            f"{self.table.source} has several columns that could be the {role}: "
+            f"{self.listed(columns)}. Choose one, by name or number, with {options}."
+        )
+
+    def listed(self, columns: Sequence[int]) -> str:
+        names = [f"{self.table.names[i][:40]} (column {i + 1})".strip() for i in columns]
+        return ", ".join(names[:20]) + f" and {len(names) - 20:,} more" * (len(names) > 20)
+
+    def numbers(self, column: int) -> Floats:
+        cells = pa.array(self.table.sample[column], pa.string())
+        if self.reading.decimal:
+            return to_numbers(cells, self.reading.decimal)
+        readings = (to_numbers(cells, mark) for mark in ("point", "comma"))
+        return min(readings, key=lambda numbers: np.isinf(numbers).sum())
+
+    def is_row_number(self, column: int) -> bool:
+        if column not in self.numeric:
+            return False
+        numbers = self.numbers(column)
+        return numbers[0] in (0, 1) and len(numbers) > 1 and bool((np.diff(numbers) == 1).all())
+
+    def style(self, column: int) -> str:
+        if column in self.numeric:
+            return number_style(self.numbers(column))
+        return self.table.kinds[column]
+
+    def has_clock(self, column: int) -> bool:
+        """Whether a column of dates gives the time of day too."""
+        midnight = r"\d{8}(\.0)?|[^:]*[-/.a-zA-Z][^:]*?([ T]0?0:00.*)?"
+        return any(not re.fullmatch(midnight, cell) for cell in self.table.sample[column] if cell)

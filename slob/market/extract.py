@@ -1,0 +1,226 @@
+"""A table's cells become rows of numbers, in time order, for each instrument."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from slob.arrays import Integers, Mask
+from slob.errors import InputError
+from slob.market.cells import kind_of, to_numbers
+from slob.market.clock import in_time_order, with_times
+from slob.market.columns import PRICE_ROLES, Roles, find_roles
+from slob.market.names import plain, rank
+from slob.market.options import Reading
+from slob.market.rows import Rows, choose
+from slob.market.table import Table
+from slob.market.times import NO_OFFSET, TimeColumn
+from slob.market.units import NO_TIME
+
+LABELS = ("symbol", "suffix", "venue", "event")
+RECORDED = ("dx", "bar_seconds")
+SHOWN = ("date", "time", "offset", *PRICE_ROLES, "symbol", "venue")
+
+
+class Labels:
+    """A column in which a few texts repeat."""
+
+    def __init__(self, batches: list[pa.DictionaryArray]) -> None:
+        column = pa.concat_arrays(batches)
+        self.texts: list[str] = [(text or "").strip() for text in column.dictionary.to_pylist()]
+        self.codes = column.indices.to_numpy()
+
+    def matching(self, pattern: str) -> Mask:
+        return np.array([bool(re.fullmatch(pattern, t, re.I)) for t in self.texts])[self.codes]
+
+
+def extract(table: Table, reading: Reading) -> list[Rows]:
+    """Each instrument's rows. Where the table has a column for each, --symbol saves the work."""
+    tickers = list(dict.fromkeys(filter(None, table.tickers))) or [""]
+    if reading.symbol and len(tickers) > 1:
+        tickers = [choose("symbol", reading.symbol, tickers, table.source)]
+    if len(tickers) > 1:
+        batches = list(table.batches(list(range(len(table.names)))))
+        table = replace(table, batches=lambda columns: iter(batches))
+    found: list[Rows] = []
+    for ticker in tickers:
+        roles = find_roles(table, reading, ticker)
+        spare = roles.pop("price", None) if "bid" in roles else None
+        parts = _instruments(table, roles, reading)
+        if not parts and spare is not None:
+            roles = {role: i for role, i in roles.items() if role not in PRICE_ROLES}
+            parts = _instruments(table, roles | {"price": spare}, reading)
+        found += [replace(rows, symbol=rows.symbol or ticker or None) for rows in parts]
+    if not found:
+        raise InputError(f"{table.source} has no row with a price. Choose a column with --price.")
+    return found
+
+
+def _instruments(table: Table, roles: Roles, reading: Reading) -> list[Rows]:
+    mark = reading.decimal or table.mark_for(roles[role] for role in PRICE_ROLES if role in roles)
+    data = _convert(table, roles, mark, reading)
+    rows = Rows(
+        (table.place,),
+        source=table.source,
+        columns={role: table.label(roles[role]) for role in SHOWN if role in roles},
+        notes=() if reading.price else tuple(_notes(table, roles, reading, mark)),
+        **{role: data[role] for role in ("line", *PRICE_ROLES, "session") if role in data},
+    )
+    if "event" in data:
+        rows = _by_event(rows, data["event"], split=not reading.price)
+    unpriced = np.logical_and.reduce([np.isnan(side) for side in _sides(rows).values()])
+    unwanted = {"no price": unpriced, "not data": _not_data(table, roles, data, unpriced)}
+    if "time" in data:
+        rows = with_times(rows, data, reading)
+    kept = ~(unpriced | unwanted["not data"])
+    for setting in RECORDED:
+        if setting in data and len(values := np.unique(data[setting][kept])) == 1 and values[0] > 0:
+            rows = replace(rows, recorded=rows.recorded | {setting: float(values[0])})
+    if "rtype" in table.names:
+        rows = _from_fixed_point(rows)
+
+    instruments = []
+    for symbol, index in _groups(data, len(rows)):
+        part = replace(rows.take(index), symbol=symbol)
+        left_out = {reason: mask[index] for reason, mask in unwanted.items()}
+        if "venue" in data and kept[index].any():
+            left_out["other venue"] = _other_venues(data["venue"], index, kept, reading, table)
+        part = part.drop_all(left_out)
+        if len(part):
+            instruments.append(part if part.time is None else in_time_order(part, reading))
+    return instruments
+
+
+def _convert(table: Table, roles: Roles, mark: str, reading: Reading) -> dict[str, Any]:
+    """One pass over the table, which keeps no text."""
+    clocks = {
+        role: TimeColumn(table, roles[role], role == "time" and "date" in roles, mark)
+        for role in ("date", "time")
+        if role in roles
+    }
+    parts = defaultdict(list)
+    for lines, cells in table.batches(sorted(set(roles.values()))):
+        parts["line"].append(lines)
+        for role, column in roles.items():
+            if role in clocks:
+                clocks[role].add(cells[column])
+            elif role in (*LABELS, "offset"):
+                parts[role].append(pc.dictionary_encode(cells[column].cast(pa.string()), "encode"))
+            else:
+                parts[role].append(to_numbers(cells[column], mark))
+    data: dict[str, Any] = {}
+    for role in list(parts):
+        join = Labels if role in (*LABELS, "offset") else np.concatenate
+        data[role] = join(parts.pop(role))
+    data["zone"] = clocks["time"].zone if clocks else None
+    data["undated"] = len(clocks) == 1 and clocks["time"].style == "clock"
+    for role in list(clocks):
+        data[role], offsets = clocks.pop(role).finish(reading.day_first)
+        if role == "date" or (offsets != NO_OFFSET).any() or "written_offset" not in data:
+            data["written_offset"] = offsets
+    return data
+
+
+def _sides(rows: Rows) -> dict[str, Any]:
+    return {role: values for role, values in rows.arrays().items() if role in PRICE_ROLES}
+
+
+def _by_event(rows: Rows, events: Labels, split: bool) -> Rows:
+    """Quotes come from the rows that are not trades, and trade prices from those that are."""
+    if rows.price is None:
+        if not (trades := events.matching("trade")).any():
+            return rows
+        return replace(rows, **{k: np.where(trades, np.nan, v) for k, v in _sides(rows).items()})
+    bids, asks = events.matching("(best.?)?bid"), events.matching("(best.?)?(ask|offer)")
+    if split and bids.any() and asks.any():
+        name = rows.columns["price"]
+        columns = {role: each for role, each in rows.columns.items() if role != "price"}
+        columns |= {"bid": f"{name} in bid rows", "ask": f"{name} in ask rows"}
+        bid, ask = (np.where(side, rows.price, np.nan) for side in (bids, asks))
+        return replace(rows, price=None, bid=bid, ask=ask, columns=columns)
+    trades = events.matching("trade|t")
+    return replace(rows, price=np.where(trades, rows.price, np.nan)) if trades.any() else rows
+
+
+def _not_data(table: Table, roles: Roles, data: dict[str, Any], unpriced: Mask) -> Mask:
+    """Repeated headers, remarks and totals. Any other cell that cannot be read is refused."""
+    bad_prices = {role: np.isinf(data[role]) for role in PRICE_ROLES if role in data}
+    bad_times = {role: data[role] == NO_TIME for role in ("date", "time") if role in data}
+    wordy = np.logical_or.reduce(list(bad_prices.values()))
+    untimed = np.logical_or.reduce(list(bad_times.values()) or [np.zeros_like(wordy)])
+    wrong = (wordy ^ untimed) & ~unpriced
+    if not wrong.any():
+        return wordy | untimed
+    good = np.flatnonzero(~(wordy | untimed | unpriced))
+    for row in np.flatnonzero(wrong)[:6]:
+        role = next(role for role, bad in (bad_prices | bad_times).items() if bad[row])
+        text = table.cell(data["line"][row], roles[role])
+        at_foot = len(good) and row > good[-1] and wrong.sum() <= 5
+        if not at_foot or (wordy[row] and bad_times) or re.search(r"\d", text):
+            what, option = ("number", "--decimal") if wordy[row] else (role, "--day-first")
+            raise InputError(
+                f"{table.place} {data['line'][row]}: {text!r} in {table.label(roles[role])} is "
+                f"not a {what}. Correct it; or, if the column is misread, give {option} or "
+                f"--{'time' if role == 'date' else role}."
+            )
+    return wordy | untimed
+
+
+def _from_fixed_point(rows: Rows) -> Rows:
+    """Databento counts in billionths, and writes no price as the largest integer."""
+    sides = _sides(rows)
+    if any(np.nanmin(np.abs(side[side != 0]), initial=np.inf) < 10**6 for side in sides.values()):
+        return rows
+    return replace(rows, **{k: np.where(v < 9e18, v / 1e9, 0) for k, v in sides.items()})
+
+
+def _groups(data: dict[str, Any], count: int) -> Iterator[tuple[str | None, Integers | slice]]:
+    if "symbol" not in data:
+        yield None, slice(count)
+        return
+    names, codes = data["symbol"].texts, data["symbol"].codes
+    if "suffix" in data:
+        endings = data["suffix"].texts
+        names = [f"{name}.{ending}" if ending else name for name in names for ending in endings]
+        codes = codes * len(endings) + data["suffix"].codes
+    if len(named := set(filter(None, names))) <= 1:
+        yield next(iter(named), None), slice(count)
+        return
+    distinct, merged = np.unique(names, return_inverse=True)
+    codes = merged.astype(np.min_scalar_type(len(distinct)))[codes]  # small, for a radix sort
+    ends = np.cumsum(np.bincount(codes, minlength=len(distinct)))
+    groups = np.split(np.argsort(codes, kind="stable"), ends[:-1])
+    yield from ((str(name) or "(blank)", i) for name, i in zip(distinct, groups, strict=True))
+
+
+def _other_venues(
+    venues: Labels, index: Integers | slice, kept: Mask, reading: Reading, table: Table
+) -> Mask:
+    codes = venues.codes[index]
+    if reading.venue == "all":
+        return np.zeros(len(codes), bool)
+    texts = venues.texts
+    present = [texts[code] for code in np.flatnonzero(np.bincount(codes[kept[index]]))]
+    if not reading.venue and len(set(filter(None, present))) <= 1:
+        return np.zeros(len(codes), bool)
+    chosen = choose("venue", reading.venue, sorted(set(texts) - {""}), table.source)
+    return np.array([text != chosen for text in texts])[codes]
+
+
+def _notes(table: Table, roles: Roles, reading: Reading, mark: str) -> Iterator[str]:
+    column = roles.get("price", roles.get("bid", 0))
+    cells = [cell for cell in table.sample[column] if kind_of(cell) == "number"]
+    grouped = cells and all(re.fullmatch(r"[1-9]\d?\d?[.,]\d{3}", cell) for cell in cells)
+    if grouped and table.separator == ";" and not reading.decimal:
+        yield f"{cells[0]} is read with a decimal {mark} (--decimal changes that)"
+    for other, name in enumerate(table.names):
+        same_instrument = table.tickers[other] == table.tickers[column]
+        if "price" in roles and same_instrument and rank("price", name) is not None:
+            differs = table.kinds[other] == "number" and table.sample[other] != table.sample[column]
+            if differs and (rank("price", name) in range(4) or "adj" in plain(name)):
+                yield f"{name} is not used (--price chooses it)"

@@ -1,0 +1,41 @@
+"""Series that can be inspected, but that no model should be fitted to."""
+
+import numpy as np
+
+from slob.errors import InputError
+from slob.market.prices import Prices
+
+
+def require_calibratable(prices: Prices, least_returns: int) -> None:
+    if prices.spikes and prices.spike_action == "refuse":
+        others = len(prices.spikes) - 1
+        raise InputError(
+            f"{prices.spikes[0]} is a spike: the price leaps far and comes straight back"
+            f"{f' (`slob inspect` lists {others:,} more)' if others else ''}. "
+            "Correct it, or give --spikes drop or --spikes keep."
+        )
+    repeats = len(prices.returns) > 1 or "closed market" in prices.dropped_rows
+    if repeats and not prices.changes.any():
+        raise InputError(
+            f"{prices.source}: the price is constant, so there is nothing to fit. "
+            "Check the column with `slob inspect`, and choose another with --price."
+        )
+    if len(prices.returns) < least_returns:
+        raise InputError(
+            f"{prices.source}: too few returns. There are {len(prices.returns):,}, and the "
+            f"summaries need at least {least_returns:,}. Give more data, or a shorter --bar."
+        )
+    if _has_no_memory(prices):
+        raise InputError(
+            f"{prices.source}: these look like returns, not prices, since a value says almost "
+            "nothing of the next. Give prices, or choose their column with --price."
+        )
+
+
+def _has_no_memory(prices: Prices) -> bool:
+    """True of gross or absolute returns, which are positive as prices are."""
+    # A price that bounces between a few ticks has no memory either.
+    if len(prices) < 50 or len(np.unique(prices.prices)) < 25:
+        return False
+    correlation = 1 - np.mean(prices.returns**2) / (2 * np.log(prices.prices).var())
+    return bool(correlation < 0.3)

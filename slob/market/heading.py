@@ -1,0 +1,106 @@
+"""The shape of a text table, from its first lines: separator, header and first row of data."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+from slob.market.cells import count_values
+from slob.market.names import ROLES, plain, rank
+
+SAMPLE_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Heading:
+    separator: str
+    lines_above: int
+    names: list[str]  # empty strings if there is no header
+    tickers: list[str]  # each column's instrument, where a second header row gives it
+    sample: list[list[str]]  # the first rows of data
+
+
+def find_heading(lines: list[str]) -> Heading | None:
+    """None if no line holds data."""
+    separator = _separator([line for line in lines if re.search(r"\d", line)], lines[0])
+    rows = [[cell.strip() for cell in _cells(line, separator)] for line in lines]
+    values = [count_values(row) for row in rows]
+    if not any(values):
+        return None
+    width = Counter(len(rows[i]) for i in range(len(rows)) if values[i]).most_common(1)[0][0]
+    full = [i for i, row in enumerate(rows) if any(row) and len(row) >= width - 1]
+    enough = median(filter(None, values)) / 2
+
+    known = {i: _known_names(rows[i]) for i in full if values[i] <= enough}
+    header = max(known, key=known.__getitem__) if any(known.values()) else None
+    if header is None or any(values[i] > max(enough, 1) for i in full if i < header):
+        first = next(i for i in full if values[i] > enough)
+        first += _is_numbering(rows[first])
+        header = max((i for i in full if i < first and _is_filled(rows[i], width)), default=None)
+    else:
+        first = next((i for i in full if i > header and values[i]), len(rows))
+    sample = [row for row in rows[first:] if len(row) == width and any(row)][:SAMPLE_ROWS]
+    if not sample:
+        return None
+
+    names = rows[header] if header is not None else []
+    if len(names) == width - 1 and any(row[-1] for row in sample):
+        names = ["", *names]  # R leaves out the cell above its row names
+    above = [_fitted(rows[i], width) for i in full if i < first and i != header]
+    names = _fitted(names, width)
+    return Heading(separator, first, names, _tickers(above, names), sample)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator), [])
+
+
+def _separator(lines: list[str], top: str) -> str:
+    if _is_one_column_with_decimal_commas(lines, top):
+        return ";"
+    # The comma comes late because it may be a decimal mark, and the space is in most times.
+    for separator in "\t;|, ":
+        if sum(len(_cells(line, separator)) > 1 for line in lines) > len(lines) / 2:
+            return separator
+    return "\t"
+
+
+def _is_one_column_with_decimal_commas(lines: list[str], top: str) -> bool:
+    """238,745 on each line; unless 238 counts upwards as a row number or a time does."""
+    numbers = [line.strip() for line in lines if not re.search(r"[^\W\d]", line)]
+    pattern = r"-?(\d{1,7}|\d{1,3}([.\s]\d{3})+)(,\d+)?"
+    if not all(re.fullmatch(pattern, line) for line in numbers) or "," not in "".join(numbers):
+        return False
+    wholes = [int(re.sub(r"\D", "", line.split(",")[0])) for line in numbers]
+    two_names = "," in top and top.strip() not in numbers
+    return not two_names and not all(later > earlier for earlier, later in pairwise(wholes))
+
+
+def _known_names(row: list[str]) -> int:
+    return sum(any(rank(role, cell) is not None for role in ROLES) for cell in row)
+
+
+def _is_numbering(row: list[str]) -> bool:
+    """pandas heads unnamed columns 0, 1, 2..."""
+    numbers = row[1:] if row[0] == "" else row
+    return numbers == [str(each) for each in range(len(numbers))]
+
+
+def _is_filled(row: list[str], width: int) -> bool:
+    """A title is one cell, however many separators a spreadsheet put after it."""
+    return sum(map(bool, row)) >= min(2, width) or not row[0]
+
+
+def _fitted(row: list[str], width: int) -> list[str]:
+    return (row + [""] * width)[:width]
+
+
+def _tickers(above: list[list[str]], names: list[str]) -> list[str]:
+    for row in above:
+        labelled = plain(row[0]) in ("ticker", "symbols") and all(row[1:])
+        repeats = len(set(names[1:])) < len(set(zip(names[1:], row[1:], strict=True)))
+        if labelled or (repeats and all(row[1:])):
+            return ["", *row[1:]]
+    return [""] * len(names)

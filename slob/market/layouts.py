@@ -1,0 +1,71 @@
+"""Tables with no header, known by what their columns hold."""
+
+import re
+
+import numpy as np
+
+from slob.arrays import Floats
+from slob.market.table import Table
+from slob.market.times import number_style
+
+# A letter for each column: Date, Clock, Text, Epoch (or a number as large) and Number.
+# The prices follow the times, unless a pattern marks them.
+LAYOUTS = (
+    "[NE](?P<price>N)[NE][NE](?P<time>E)TT?",  # Binance trades
+    "[NE](?P<price>N)[NE]{3}(?P<time>E)TT?",  # Binance aggTrades
+    "(?P<symbol>T)?N?(?P<date>D)(?P<time>C).+",  # MetaTrader, Kibot
+    "(?P<symbol>T)?N?(?P<time>[DEC])(?:(?P<late_symbol>T)|.).*",  # HistData, TrueFX, klines, Kraken
+)
+
+
+def headerless_roles(table: Table, numbers: dict[int, Floats]) -> dict[str, int]:
+    """As many roles as can be told. `numbers` has the first values of each column of numbers."""
+    letters = {"date": "D", "compact": "D", "clock": "C", "epoch": "E", "text": "T", "": "-"}
+    styles = [number_style(numbers[i]) if i in numbers else k for i, k in enumerate(table.kinds)]
+    pattern = "".join(letters.get(style, "N") for style in styles)
+    for column in range(len(pattern) - 2):
+        if pattern[column : column + 3] == "DNN" and _is_clock(table, numbers, column + 1):
+            pattern = f"{pattern[: column + 1]}C{pattern[column + 2 :]}"
+    roles: dict[str, int] = {}
+    if match := next(filter(None, (re.fullmatch(each, pattern) for each in LAYOUTS)), None):
+        groups = [group for group, letter in match.groupdict().items() if letter]
+        roles = {group.removeprefix("late_"): match.start(group) for group in groups}
+    if "price" in roles:
+        return roles
+    after = {i: values for i, values in numbers.items() if i > roles.get("time", -1)}
+    return roles | _prices(after, timed="time" in roles)
+
+
+def _is_clock(table: Table, numbers: dict[int, Floats], column: int) -> bool:
+    """Such as 93000, in the rows of one date."""
+    dates = table.sample[column - 1]
+    return len(set(dates)) < len(dates) / 2 and all(map(str.isdigit, table.sample[column]))
+
+
+def _prices(numbers: dict[int, Floats], timed: bool) -> dict[str, int]:
+    """From the first columns that are near each other, as prices are and volumes are not."""
+    if len(numbers) < 2:
+        return {}
+    first = next(iter(numbers.values()))
+    near: list[int] = []
+    for column, values in numbers.items():
+        both = (values > 0) & (first > 0)
+        if not both.any() or np.isclose(values, first, rtol=0.2, atol=0)[both].mean() < 0.8:
+            break
+        near.append(column)
+
+    def ordered(low: int, high: int) -> bool:
+        return bool(np.mean(numbers[near[low]] > numbers[near[high]]) < 0.2)
+
+    if len(near) >= 4 and all(ordered(2, i) and ordered(i, 1) for i in (0, 3)):
+        return {"price": near[3]}  # open, high, low, close
+    if len(near) in (2, 3) and timed:  # perhaps the last trade, and then a quote
+        for bid, ask in ((-2, -1), (-1, -2)):
+            spreads = numbers[near[ask]] / numbers[near[bid]].clip(1e-300) - 1
+            if ordered(bid, ask) and np.mean(np.abs(spreads) < 0.02) > 0.5:
+                return {"bid": near[bid], "ask": near[ask]}
+    if len(near) == 1 and timed and len(numbers) <= 3:  # a trade and its size
+        moves = np.abs(np.diff(np.log(first[np.isfinite(first) & (first > 0)])))
+        if np.mean(moves > 0.1) < 0.1 if len(moves) else False:
+            return {"price": near[0]}
+    return {}

@@ -1,0 +1,63 @@
+"""What vendors call their columns."""
+
+import re
+from functools import lru_cache
+
+
+def _side(word: str) -> tuple[str, ...]:
+    """Most wanted first: the best quote over a venue's own, and the top level over the next."""
+    value = "(price|px|prc|close|c)?"
+    return (
+        f"(best|nbbo|closebest){word}{value}",
+        f"(close|last|l1)?{word}s?0*{value}0*",
+        f"{word}s?0?1{value}|{word}{value}(0?1|l1)",
+        f"(?!open|high|low|no|num|vol|size).*{word}{value}",
+    )
+
+
+# For each role, patterns for a name in its plain form. An earlier pattern wins.
+ROLES = {
+    "time": (
+        "datetime|timestamp|tsrecv|(gmt|local|utc)time|timem|time[gl]?",
+        "tsevent|opentime|(trade|transact|transaction|sip)time(stamp)?|timeperiodstart|unix.*",
+        "ts|t|times|zeit|uhrzeit|heure|hora|czas|时间",
+    ),
+    "date": ("date[gl]?|dt|tradedate|datum|data|fecha|日期", "day|caldt|dlycaldt"),
+    "bid": _side("bid"),
+    "ask": _side("(ask|offer|ofr)"),
+    "price": (
+        "close(price|last)?|closing(price)?|priceclose|c|schluss(kurs)?|cierre|zamkniecie|收盘价?",
+        "last(price|px|trade|tradeprice|tradedprice)?|pxlast|ltp|zuletzt|dernier|[uú]ltimo",
+        "(trade)?price|px|prc|dlyprc|trdprc1|p|kurs|preis|prix|precio",
+        "mid(price|px|point|quote|close|c)?",
+        "(?!.*(adj|prev|bid|ask|change|return)).*close",
+        "(?!.*(adj|prev|bid|ask|open|high|low|av|strike|change|return)).*price|value|rate",
+        ".*adj.*close|closeadj.*",
+    ),
+    "offset": ("(gmt|utc)offset",),
+    "symbol": (
+        "ric|symbol|ticker|sym|symroot|tic|tscode|rawsymbol",
+        "instrument|pair|currencypair|contract|security|stock|asset|coin|isin|permno|instrumentid",
+        "(stock|security|company|symbol|ticker|product|asset)(name|code|id)|secid|code|name",
+    ),
+    "suffix": ("symsuffix",),
+    "venue": ("ex|exchange|venue|mic|publisherid",),
+    "event": ("type|eventtype|ticktype|action",),
+    "session": ("session",),
+    "dx": ("dx",),
+    "bar_seconds": ("barseconds",),
+}
+ANY_TIME = r"(?!.*(zone|frame|delta|update)).*(time|date|epoch).*|index|"
+NEVER_PRICE = r".*(vol|size|qty|quantity|amount|count|return|change|pct|spread).*|(log)?rets?|r|bar"
+
+
+def plain(name: str) -> str:
+    """`<CLOSE>`, `Close (USD)` and `4. close` are all `close`."""
+    return re.sub(r"\(.*\)|^\d\. |[\W_]", "", name.casefold())
+
+
+@lru_cache(4096)
+def rank(role: str, name: str) -> int | None:
+    """How well a name suits a role: 0 is best, and None is not at all."""
+    patterns = enumerate(ROLES[role])
+    return next((place for place, pattern in patterns if re.fullmatch(pattern, plain(name))), None)

@@ -1,0 +1,200 @@
+"""A column of times, in whatever spelling, becomes nanoseconds.
+
+Text is cut in two. The date, hour and zone repeat, so each distinct one is parsed once, after the
+whole column has shown whether days come first. Minutes and seconds are plain numbers.
+"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from slob.arrays import Floats, Integers
+from slob.errors import InputError
+from slob.market.cells import to_numbers
+from slob.market.dates import parse_dates
+from slob.market.table import Table
+from slob.market.units import DAY, HOUR, MINUTE, NO_TIME, SECOND
+
+NO_OFFSET = np.iinfo(np.int16).min
+EXCEL_1970 = 25569  # in a spreadsheet's days
+_PACKED = re.compile(r"(\d{8}[ T_-]?|\d{4}\D\d\d\D\d\d[ T])\d{4}(\d\d)?([ .]?)(\d*)")
+_HOUR = re.compile(
+    r"(?:(?P<date>.*?)[\sTD,_-]+)?(?P<hour>\d\d?)\|\s*(?P<half>[AaPp][Mm])?\s*(?P<utc>Z|UTC|GMT)?\s*"
+    r"(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?\s*(?:[A-Za-z(\[].*)?"
+)
+
+
+def number_style(numbers: Floats) -> str:
+    """What numbers could be as times: "compact" (20240131), "epoch", or "number" for neither."""
+    numbers = numbers[np.isfinite(numbers)]
+    compact = r"(18|19|20)\d\d(0[1-9]|1[0-2])[0-3]\d([0-2]\d[0-5]\d([0-5]\d(\d{3})?)?)?"
+    if len(numbers) and all(re.fullmatch(compact, f"{each:.0f}") for each in numbers):
+        return "compact"
+    steps = np.diff(numbers)
+    in_order = len(steps) < 2 or max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.7
+    large = len(numbers) and np.median(np.abs(numbers)) > 1e8
+    recent = large and 0.9 < numbers[0] / 1000 ** (np.log10(abs(numbers[0]) + 1) // 3) < 2.3
+    return "epoch" if large and (in_order or recent) else "number"
+
+
+class TimeColumn:
+    """Takes a column batch by batch. `beside_date` says that it holds only the time of day."""
+
+    def __init__(self, table: Table, column: int, beside_date: bool, mark: str) -> None:
+        self.table, self.column, self.beside_date, self.mark = table, column, beside_date, mark
+        self.example = next((cell for cell in table.sample[column] if cell[:1].isdigit()), "")
+        self.style = table.kinds[column]
+        if self.style == "number":
+            self.style = number_style(to_numbers(pa.array(table.sample[column]), mark))
+        self.hours: list[pa.DictionaryArray] = []
+        self.rest: list[Integers] = []
+        self.numbers: list[Floats] = []
+        self.zone: str | None = None  # of timestamps that came typed
+
+    def add(self, cells: pa.Array) -> None:
+        if pa.types.is_timestamp(cells.type):
+            self.zone = cells.type.tz
+            self._add_whole(cells.cast(pa.timestamp("ns", self.zone)), "Z" if self.zone else "")
+        elif self.style in ("epoch", "number"):
+            self.numbers.append(to_numbers(cells, self.mark))
+        else:
+            self._add_text(cells.cast(pa.string()))
+
+    def finish(self, day_first: bool | None) -> tuple[Integers, Integers]:
+        """Each row's time on its own clock or NO_TIME, and its offset or NO_OFFSET."""
+        if self.numbers:
+            times = self._from_numbers(np.concatenate(self.numbers))
+            return times, np.full(len(times), 0 if self.style == "epoch" else NO_OFFSET, np.int16)
+        hours = pa.concat_arrays(self.hours)
+        starts, offsets = self._parse_hours(hours.dictionary.to_pylist(), day_first)
+        which = hours.indices.to_numpy()
+        times, rest = starts[which], np.concatenate(self.rest)
+        missing = (times == NO_TIME) | (rest == NO_TIME)
+        times += rest
+        times[missing] = NO_TIME
+        return times, offsets[which]
+
+    def _add_whole(self, timestamps: pa.Array, zone: str) -> None:
+        first = np.zeros(len(timestamps), np.int32)
+        self.hours.append(pa.DictionaryArray.from_arrays(first, [f"1970-01-01 0|{zone}"]))
+        self.rest.append(timestamps.cast(pa.int64()).fill_null(NO_TIME).to_numpy())
+
+    def _add_text(self, cells: pa.Array) -> None:
+        if re.fullmatch(r"\d{4}-\d\d-\d\d[ T\d:.]*Z?", self.example):  # Arrow is faster at ISO 8601
+            zone = "Z" * self.example.endswith("Z")
+            with suppress(pa.ArrowInvalid):
+                if not zone or pc.all(pc.ends_with(cells, zone)).as_py():
+                    self._add_whole(cells.cast(pa.timestamp("ns", zone and "UTC" or None)), zone)
+                    return
+        cells = _with_colons(pc.ascii_trim_whitespace(cells.fill_null("")), self.example)
+        has_clock = pc.match_substring(cells, ":")
+        if not has_clock.true_count:
+            self.hours.append(_encoded(cells, " 0|"))
+            self.rest.append(np.zeros(len(cells), np.int64))
+            return
+        if has_clock.false_count:  # a spreadsheet leaves out midnight
+            cells = pc.if_else(has_clock, cells, pc.binary_join_element_wise(cells, "0:00", " "))
+        halves = pc.split_pattern(cells, ":", max_splits=1)
+        hours, tails = pc.list_element(halves, 0), pc.list_element(halves, 1)
+        zones = pc.ascii_ltrim(tails, "0123456789:.,")
+        lengths, clocks = pc.binary_length(zones), tails.view(pa.binary())
+        for length in filter(None, pc.unique(lengths).to_pylist()):
+            cut = pc.binary_slice(clocks, 0, -length)
+            clocks = pc.if_else(pc.equal(lengths, length), cut, clocks)
+        minutes = to_numbers(pc.binary_slice(clocks, 0, 2).view(pa.string()), "point")
+        seconds_text = pc.binary_replace_slice(clocks, 0, 3, "0").view(pa.string())
+        seconds = to_numbers(
+            seconds_text, "comma" if re.search(r":\d\d,\d", self.example) else "point"
+        )
+        self.hours.append(_encoded(hours, "|", zones))
+        self.rest.append(
+            _whole(
+                np.where((minutes < 60) & (seconds < 61), minutes * 60 + seconds, np.nan) * SECOND
+                + 0.5
+            )
+        )
+
+    def _parse_hours(
+        self, texts: Sequence[str], day_first: bool | None
+    ) -> tuple[Integers, Integers]:
+        matches = [_HOUR.fullmatch(text) for text in texts]
+        dates = dict.fromkeys(match["date"] for match in matches if match and match["date"])
+        days: dict[str | None, int] = dict(
+            parse_dates(list(dates), day_first, self.table.source).items()
+        )
+        if self.style == "clock":
+            days[None] = 0
+        starts = np.full(len(texts), NO_TIME)
+        offsets = np.full(len(texts), NO_OFFSET, np.int16)
+        for index, match in enumerate(matches):
+            if match and match["date"] in days and (hour := int(match["hour"])) <= 24:
+                if match["half"]:
+                    hour = hour % 12 + 12 * (match["half"][0] in "Pp")
+                starts[index] = days[match["date"]] + hour * HOUR
+                if match["utc"] or match["sign"]:
+                    minutes = int(match["hours"] or 0) * 60 + int(match["minutes"] or 0)
+                    offsets[index] = -minutes if match["sign"] == "-" else minutes
+        return starts, offsets
+
+    def _from_numbers(self, numbers: Floats) -> Integers:
+        numbers[np.isinf(numbers)] = np.nan
+        least, most = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+        if self.style == "epoch":
+            return _from_epoch(numbers, least, most)
+        if self.beside_date:
+            return _from_clock_digits(numbers, most)
+        name = self.table.label(self.column)
+        if "date" in name.lower() and 10_000 < least <= most < 80_000:
+            return _whole(np.rint((numbers - EXCEL_1970) * (DAY / 10**6)), 10**6)
+        if 10_000 < least <= most <= DAY / SECOND and most - least > 600:  # seconds after midnight
+            return _whole(numbers * SECOND + 0.5)
+        raise InputError(
+            f"{self.table.source}: {name} holds numbers such as {self.example}, in no known unit "
+            "of time. Give --time none for a bar a row, or name another column with --time."
+        )
+
+
+def _with_colons(cells: pa.Array, example: str) -> pa.Array:
+    """20240131 093000250 becomes 20240131 09:30:00.250."""
+    if not (match := _PACKED.match(example)):
+        return cells
+    hour = match.end(1)
+    if match[4]:
+        cells = pc.binary_replace_slice(cells, hour + 6, hour + 6 + len(match[3]), ".")
+    if match[2]:
+        cells = pc.binary_replace_slice(cells, hour + 4, hour + 4, ":")
+    cells = pc.binary_replace_slice(cells, hour + 2, hour + 2, ":")
+    return pc.binary_replace_slice(cells, hour, hour, " ") if match[1].isdigit() else cells
+
+
+def _encoded(*pieces: pa.Array | str) -> pa.DictionaryArray:
+    return pc.dictionary_encode(pc.binary_join_element_wise(*pieces, ""))
+
+
+def _whole(numbers: Floats, unit: int = 1) -> Integers:
+    known = np.abs(numbers) < 9e18 / unit
+    times = np.where(known, numbers, 0).astype(np.int64) * unit
+    times[~known] = NO_TIME
+    return times
+
+
+def _from_epoch(numbers: Floats, least: float, most: float) -> Integers:
+    """The size gives the unit. It can change within a file: Binance's did, in 2025."""
+    limits, microseconds = [1e11, 1e14, 1e17], np.array([1e6, 1e3, 1, 1e-3])
+    low, high = np.searchsorted(limits, [least, most])
+    units = high if low == high else np.searchsorted(limits, np.abs(numbers)).clip(1)
+    return _whole(numbers * microseconds[units] + 0.25, 1000)
+
+
+def _from_clock_digits(numbers: Floats, most: float) -> Integers:
+    """HHMM or HHMMSS, perhaps with decimals after it, and perhaps without its leading zeros."""
+    digits = next((count for count in (4, 6, 9, 12) if most < 10**count), 15)
+    hours, rest = np.divmod(numbers, 10.0 ** (digits - 2))
+    minutes, rest = np.divmod(rest, 10.0 ** (digits - 4))
+    seconds = rest / 10.0 ** (digits - 6)
+    valid = (hours <= 24) & (minutes < 60) & (seconds < 60) & (digits > 4 or rest == 0)
+    return _whole(np.where(valid, hours * HOUR + minutes * MINUTE + seconds * SECOND + 0.5, np.nan))
