@@ -15,6 +15,7 @@ _HOMES = {
     "calibrate": "workflows.calibrate",
     "surface": "workflows.surface",
     "check": "workflows.check",
+    "report": "workflows.report",
     "show": "workflows.show",
     "read_prices": "workflows.read_prices",
     "InputError": "errors",
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from slob.workflows.calibrate import calibrate as calibrate
     from slob.workflows.check import check as check
     from slob.workflows.read_prices import read_prices as read_prices
+    from slob.workflows.report import report as report
     from slob.workflows.show import show as show
     from slob.workflows.simulate import simulate as simulate
     from slob.workflows.summaries import summaries as summaries

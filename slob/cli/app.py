@@ -8,6 +8,7 @@ import typer
 from slob import __version__
 from slob.cli.calibrate import calibrate
 from slob.cli.check import check
+from slob.cli.report import report
 from slob.cli.show import show
 from slob.cli.simulate import simulate
 from slob.cli.surface import surface
@@ -16,6 +17,7 @@ COMMANDS: list[Callable[..., None]] = [
     simulate,
     calibrate,
     show,
+    report,
     surface,
     check,
 ]

@@ -1,6 +1,6 @@
 """Trees in HDF5: numbers and text are attributes, arrays are datasets, and trees are groups."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,7 +73,7 @@ def is_hdf5(path: Path) -> bool:
         return file.read(len(SIGNATURE)) == SIGNATURE
 
 
-def read_tree(path: Path, *, deep: bool = True) -> Tree:
+def read_tree(path: Path, *, deep: bool = True, without: Collection[str] = ()) -> Tree:
     """A result file's tree; only the root's attributes unless `deep`."""
     try:
         if not is_hdf5(path):
@@ -83,7 +83,7 @@ def read_tree(path: Path, *, deep: bool = True) -> Tree:
     try:
         with _opened(path, "r") as file:
             _require_readable(path, _attributes(file))
-            return _read_group(path, file) if deep else _attributes(file)
+            return _read_group(path, file, without) if deep else _attributes(file)
     except (OSError, KeyError, RuntimeError) as error:
         raise InputError(
             f"{path} is truncated or damaged ({error}). Copy it again, or repeat the run."
@@ -107,11 +107,14 @@ def _attributes(group: h5py.Group) -> Tree:
     }
 
 
-def _read_group(path: Path, group: h5py.Group) -> Tree:
+def _read_group(path: Path, group: h5py.Group, without: Collection[str]) -> Tree:
     tree = _attributes(group)
-    for name, item in group.items():
+    for name in group:
+        if name in without:
+            continue
+        item = group[name]
         if isinstance(item, h5py.Group):
-            tree[name] = _read_group(path, item)
+            tree[name] = _read_group(path, item, without)
         elif item.nbytes >= MAPPED_FROM and (offset := item.id.get_offset()):
             tree[name] = np.memmap(path, item.dtype, "c", offset, item.shape)
         elif not item.is_scale:

@@ -1,5 +1,6 @@
 """Opens a result file as its kind of result."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import TypeVar
 
@@ -28,9 +29,9 @@ def view(tree: Tree, path: Path | None) -> Result:
     return (KINDS.get(tree["kind"], Result) if presentable else Result)(tree, path)
 
 
-def load(path: PathLike) -> Result:
-    """The result in a file, finished or not."""
-    return view(read_tree(Path(path)), Path(path))
+def load(path: PathLike, *, without: Collection[str] = ()) -> Result:
+    """The result in a file, finished or not, less any groups and arrays named in `without`."""
+    return view(read_tree(Path(path), without=without), Path(path))
 
 
 def load_finished(source: Result | PathLike, kind: type[Kind]) -> Kind:

@@ -1,0 +1,208 @@
+"""Prices and their stylised facts, against the band of many simulated paths."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from scipy.stats import norm
+from statsmodels.graphics.gofplots import ProbPlot
+from statsmodels.tsa.stattools import acf
+
+from slob.arrays import Floats, Integers
+from slob.figures.chart import WIDE, Chart
+from slob.figures.style import BAND, BLUE, GREY, INK, RED
+from slob.results.run import Run
+from slob.results.simulation import Simulation
+from slob.results.tables import counted
+from slob.summary.returns import MIN_RETURNS, log_returns
+
+BASIS_POINTS = 1e4
+RETURN = "log return (basis points)"
+MOST_PATHS, MOST_PRICES = 200, 4_000_000  # read from a simulation, which may not fit in memory
+POINTS = 500  # along a line
+LAGS = 50
+KEY = (
+    "Statistics of the log returns, in the data and in paths simulated from the estimates. std "
+    "and mean_abs measure the size of a move, kurtosis the tails, and zeros the share of bars "
+    "with no change. acf1 is the autocorrelation at lag 1. abs_acf is that of absolute returns, "
+    "or volatility clustering. Even the true model misses one statistic in twenty."
+)
+
+
+@dataclass(frozen=True)
+class Series:
+    """One series of log returns, and rows of simulated ones to judge it by."""
+
+    name: str
+    start: float  # the first price
+    returns: Floats
+    simulated: Floats
+    origin: str  # of the simulated rows
+    sessions: int = 1
+
+    def band_in_words(self) -> str:
+        if not len(self.simulated):
+            return ""
+        paths = counted(len(self.simulated), "path")
+        return f" The band holds 95% of {paths} {self.origin}: outside it, the two differ."
+
+
+def series_of(result: Run | Simulation) -> Series | None:
+    """A run's data, or a simulation's first path. None if no path has enough valid returns."""
+    if isinstance(result, Run):
+        data = result.data
+        returns = data["returns"]
+        simulated = log_returns(result.predictive) if result.finished else returns[None][:0]
+        origin = f"simulated from the {'posterior' if result.is_posterior else 'estimates'}"
+        sessions = len(data["session_starts"])
+        return Series("data", data["prices"][0], returns, simulated, origin, sessions)
+    prices = _leading(result)
+    returns = log_returns(prices)
+    (valid,) = np.nonzero(np.isfinite(returns).all(axis=1) & returns.any(axis=1))
+    if not len(valid) or returns.shape[1] < MIN_RETURNS:
+        return None
+    first, others = valid[0], returns[valid[1:]]
+    return Series(f"path {first}", prices[first, 0], returns[first], others, "of this simulation")
+
+
+def _leading(result: Simulation) -> Floats:
+    count = np.clip(MOST_PRICES // result.prices.shape[1], 1, MOST_PATHS)
+    return np.array(result.prices[:count])
+
+
+def paths(result: Simulation) -> Chart:
+    """The first path with its returns, over a few others."""
+    prices = _leading(result)[:10]
+
+    def draw_prices(axes: Axes) -> None:
+        for other in prices[1:]:
+            axes.plot(*_thinned(other), color=BAND, lw=0.8, label="the next paths")
+        axes.plot(*_thinned(prices[0]), color=INK, lw=0.9, label="path 0")
+        axes.set(title="Price", xlabel="time (bars)", ylabel="price")
+
+    caption = "The first path and its returns. A line stops where its path failed."
+    if np.all(prices > 0):
+        caption = "The price at the end of each bar, and the first path's return in each."
+    return Chart([draw_prices, partial(_returns, log_returns(prices[0]))], caption, WIDE)
+
+
+def stylised_facts(series: Series) -> Chart:
+    panels = [
+        partial(_path, series),
+        partial(_returns_in_band, series),
+        partial(_quantiles, series),
+        partial(_correlations, series, "returns", np.asarray),
+        partial(_correlations, series, "|returns|", np.abs),
+        partial(_correlations, series, "order signs", order_signs),
+    ]
+    caption = (
+        f"Six stylised facts.{series.band_in_words()} Fat tails bend the QQ plot away from the "
+        "normal's line, and volatility clustering keeps the autocorrelation (ACF) of |returns| "
+        "above zero. Order signs follow the tick rule: +1 after a rise, −1 after a fall, and the "
+        "last sign after no change."
+    )
+    if series.sessions > 1:
+        caption += f" The {series.sessions:,} sessions are joined, without the moves between them."
+    return Chart(panels, caption)
+
+
+def order_signs(returns: Floats) -> Floats:
+    """By the tick rule. There is no sign, 0, before the first change."""
+    last_change = np.maximum.accumulate(np.where(returns != 0, np.arange(len(returns)), 0))
+    return np.sign(returns[last_change])
+
+
+def _thinned(values: Floats) -> tuple[Integers, Floats]:
+    """The lowest and highest of each stretch, which is all that a drawn line shows."""
+    length = -(-len(values) // POINTS)
+    stretches = np.pad(values, (0, -len(values) % length), "edge").reshape(-1, length)
+    extremes = np.array([stretches.argmin(axis=1), stretches.argmax(axis=1)])
+    places = np.union1d(extremes + length * np.arange(len(stretches)), [0, len(values) - 1])
+    return places, values[places]
+
+
+def _band(axes: Axes, x: Floats | Integers, rows: Floats) -> None:
+    rows = rows[np.isfinite(rows).all(axis=1)]
+    if len(rows):
+        low, middle, high = np.quantile(rows, [0.025, 0.5, 0.975], axis=0)
+        axes.fill_between(x, low, high, color=BAND, lw=0, label="model, 95% band")
+        axes.plot(x, middle, color=BLUE, lw=1, label="model, median")
+
+
+def _path(series: Series, axes: Axes) -> None:
+    def prices(returns: Floats) -> Floats:
+        return series.start * np.exp(np.insert(np.cumsum(returns, axis=-1), 0, 0, axis=-1))
+
+    bars = np.unique(np.linspace(0, len(series.returns), POINTS).astype(int))
+    _band(axes, bars, prices(series.simulated)[:, bars])
+    axes.plot(*_thinned(prices(series.returns)), color=INK, lw=0.9, label=series.name)
+    axes.set(title="Path", xlabel="time (bars)", ylabel="price")
+
+
+def _returns(returns: Floats, axes: Axes) -> None:
+    places, values = _thinned(BASIS_POINTS * returns)
+    axes.plot(places + 1, values, color=INK, lw=0.5)
+    axes.set(title="Returns", xlabel="time (bars)", ylabel=RETURN)
+
+
+def _returns_in_band(series: Series, axes: Axes) -> None:
+    _returns(series.returns, axes)
+    if len(series.simulated):
+        ends = BASIS_POINTS * np.quantile(series.simulated, [0.025, 0.975])
+        axes.axhspan(*ends, color=BAND, alpha=0.65, lw=0, zorder=3)
+
+
+def _quantiles(series: Series, axes: Axes) -> None:
+    plot = ProbPlot(BASIS_POINTS * series.returns)
+    normal, ranked = plot.theoretical_quantiles, plot.sample_quantiles
+    # Evenly spaced along the axis, which keeps every point of the tails.
+    ranks = np.unique(np.searchsorted(normal, np.linspace(normal[0], normal[-1], 150)))
+    _band(axes, normal[ranks], BASIS_POINTS * np.sort(series.simulated)[:, ranks])
+    fitted = ranked.mean() + ranked.std(ddof=1) * normal[[0, -1]]
+    axes.plot(normal[[0, -1]], fitted, color=RED, ls="--", lw=1, label="fitted normal")
+    axes.plot(normal[ranks], ranked[ranks], "o", color=INK, ms=2)
+    axes.set(title="QQ plot", xlabel="normal quantile (sd)", ylabel=RETURN)
+
+
+def _correlations(series: Series, of: str, use: Callable[[Floats], Floats], axes: Axes) -> None:
+    lags = np.arange(1, min(LAGS, len(series.returns) // 3) + 1)
+    with np.errstate(invalid="ignore"):  # a constant series has no autocorrelation
+        rows = [acf(use(row), nlags=len(lags))[1:] for row in series.simulated]
+        noise = {"alpha": 0.05, "bartlett_confint": False, "result_object": True}
+        found = acf(use(series.returns), nlags=len(lags), **noise)
+    _band(axes, lags, np.reshape(rows, (-1, len(lags))))
+    for edge in found.confint[1] - found.acf[1]:
+        axes.axhline(edge, color=GREY, ls=":", lw=1, label="white noise, 95%")
+    axes.plot(lags, found.acf[1:], "o-", color=INK, lw=0.6, ms=2)
+    axes.set(title=f"ACF of {of}", xlabel="lag (bars)", ylabel="autocorrelation")
+
+
+def histograms(series: Series) -> Chart:
+    caption = (
+        "Returns against a normal distribution with their mean and variance: the centre, then "
+        f"the whole range on a log scale, which shows the tails.{series.band_in_words()}"
+    )
+    return Chart([partial(_histogram, series, tails) for tails in (False, True)], caption, WIDE)
+
+
+def _histogram(series: Series, tails: bool, axes: Axes) -> None:
+    returns = BASIS_POINTS * series.returns
+    mean, sd = returns.mean(), returns.std(ddof=1)
+    reach = 1.02 * np.abs(returns).max() if tails else abs(mean) + 4 * sd
+    # An odd number of bins puts the zero returns in the middle of one.
+    bins = 2 * int(np.clip(len(returns) ** 0.5 / 2, 5, 20)) + 1
+    edges, fine = np.linspace(-reach, reach, bins + 1), np.linspace(-reach, reach, 200)
+    middles, one = (edges[1:] + edges[:-1]) / 2, 1 / (len(returns) * (edges[1] - edges[0]))
+
+    def density(row: Floats) -> Floats:
+        return one * np.histogram(BASIS_POINTS * row, bins, (-reach, reach))[0]
+
+    _band(axes, middles, np.reshape([density(row) for row in series.simulated], (-1, bins)))
+    axes.plot(fine, norm.pdf(fine, mean, sd), color=RED, ls="--", lw=1, label="fitted normal")
+    axes.stairs(density(series.returns), edges, color=INK, lw=1.1, zorder=3, label=series.name)
+    axes.set(title="Tails" if tails else "Centre", xlabel=RETURN, ylabel="density (1/basis point)")
+    if tails:
+        top = 2 * axes.get_ylim()[1]
+        axes.set(ylim=(one / 2, top), yscale="log")

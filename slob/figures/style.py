@@ -1,0 +1,57 @@
+"""One look for every figure. The colours are Okabe and Ito's, which colour-blind readers can tell
+apart, and Matplotlib's own settings are left as they were found.
+"""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+import matplotlib.style
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axis import Axis
+
+from slob.results.result import Result
+
+BLUE, RED, GREEN, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9"
+INK, GREY, BAND, PALE = "#222b35", "#8a949e", "#b5dbf2", "#e3e7ea"
+
+
+def styled() -> AbstractContextManager[None]:
+    return matplotlib.style.context(["default", Path(__file__).with_name("slob.mplstyle")])
+
+
+def labelled(result: Result, name: str) -> str:
+    """A parameter's name with its unit, for an axis."""
+    return f"{name} ({result.unit(name)})" if result.unit(name) else name
+
+
+def prior_scale(result: Result, name: str) -> str:
+    """The axis scale on which a parameter's prior is flat."""
+    return "log" if result.settings["priors"].get(name, "").startswith("log:") else "linear"
+
+
+def plain_ticks(axis: Axis, most: int = 5) -> None:
+    """A few ticks, each a whole number in itself: no offset or multiplier in a corner."""
+    if not axis.isDefault_majfmt:
+        return
+    low, high = sorted(axis.get_view_interval())
+    logged = axis.get_scale() == "log"
+    if logged and high > 4 * low:
+        decades = np.log10(high / low)
+        steps = (1, 2, 5) if 3 * decades <= most else (1, 3) if 2 * decades <= most else (1,)
+        axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=max(most, 3) + 1))
+    elif axis.isDefault_majloc:
+        axis.set_major_locator(ticker.MaxNLocator(most, steps=[1, 2, 5, 10]))
+    axis.set_minor_locator(ticker.NullLocator())
+    ordinary = 2e-3 <= max(-low, high) < 1e6 and not (logged and low < 1e-4)
+
+    def spell(value: float, _place: float) -> str:
+        if not logged and abs(value) < 1e-9 * (high - low):
+            return "0"
+        if ordinary:
+            return np.format_float_positional(value, 9, fractional=False, trim="-").replace(
+                "-", "−"
+            )
+        return np.format_float_scientific(value, 8, trim="-", exp_digits=1).replace("-", "−")
+
+    axis.set_major_formatter(spell)
