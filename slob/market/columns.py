@@ -37,9 +37,9 @@ class _Finder:
             layout = headerless_roles(self.table, {i: self.numbers(i) for i in self.numeric})
         roles = self.times(layout)
         for role in ("offset", "symbol", "suffix", "venue", "event", "dx", "bar_seconds"):
-            roles |= {role: column for column in self.named(role, self.columns)[:1]}
+            roles |= self.best(role, self.columns)
         if "bar_seconds" in roles:  # a vendor's "session" may mean anything
-            roles |= {"session": column for column in self.named("session", self.numeric)[:1]}
+            roles |= self.best("session", self.numeric)
         roles |= self.prices(layout, taken=set(roles.values()))
         if "bid" in roles and rank("bid", names[roles["bid"]]) == 0:
             roles.pop("venue", None)  # the best bid is that of all venues
@@ -83,7 +83,7 @@ class _Finder:
         found = {role: layout[role] for role in PRICE_ROLES if role in layout}
         found |= {side: i for side in ("bid", "ask") for i in self.only(side, free, given)} | given
         if "bid" in found and "ask" in found:
-            return found | {"price": i for i in self.named("price", free)[:1] if not given}
+            return found if given else found | self.best("price", free)
         if given:
             raise InputError(f"{self.table.source}: give both --bid and --ask, or --price alone.")
         if "price" in found:
@@ -108,6 +108,9 @@ class _Finder:
         """The columns whose names suit a role, best first."""
         ranks = {i: rank(role, self.table.names[i]) for i in columns}
         return [i for _, i in sorted((r, i) for i, r in ranks.items() if r is not None)]
+
+    def best(self, role: str, columns: Sequence[int]) -> Roles:
+        return {role: named[0]} if (named := self.named(role, columns)) else {}
 
     def only(self, role: str, columns: Sequence[int], given: Roles) -> list[int]:
         """The best column for a role, if there is one. It must have no rival."""

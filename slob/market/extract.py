@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from slob.arrays import Integers, Mask
+from slob.arrays import Floats, Integers, Mask
 from slob.errors import InputError
 from slob.market.cells import kind_of, to_numbers
 from slob.market.clock import in_time_order, with_times
@@ -103,7 +103,7 @@ def _convert(table: Table, roles: Roles, mark: str, reading: Reading) -> dict[st
         for role in ("date", "time")
         if role in roles
     }
-    parts = defaultdict(list)
+    parts: dict[str, list[Any]] = defaultdict(list)
     for lines, cells in table.batches(sorted(set(roles.values()))):
         parts["line"].append(lines)
         for role, column in roles.items():
@@ -130,12 +130,17 @@ def _sides(rows: Rows) -> dict[str, Any]:
     return {role: values for role, values in rows.arrays().items() if role in PRICE_ROLES}
 
 
+def _with_sides(rows: Rows, change: Callable[[Floats], Floats]) -> Rows:
+    changed: dict[str, Any] = {role: change(side) for role, side in _sides(rows).items()}
+    return replace(rows, **changed)
+
+
 def _by_event(rows: Rows, events: Labels, split: bool) -> Rows:
     """Quotes come from the rows that are not trades, and trade prices from those that are."""
     if rows.price is None:
         if not (trades := events.matching("trade")).any():
             return rows
-        return replace(rows, **{k: np.where(trades, np.nan, v) for k, v in _sides(rows).items()})
+        return _with_sides(rows, lambda side: np.where(trades, np.nan, side))
     bids, asks = events.matching("(best.?)?bid"), events.matching("(best.?)?(ask|offer)")
     if split and bids.any() and asks.any():
         name = rows.columns["price"]
@@ -176,7 +181,7 @@ def _from_fixed_point(rows: Rows) -> Rows:
     sides = _sides(rows)
     if any(np.nanmin(np.abs(side[side != 0]), initial=np.inf) < 10**6 for side in sides.values()):
         return rows
-    return replace(rows, **{k: np.where(v < 9e18, v / 1e9, 0) for k, v in sides.items()})
+    return _with_sides(rows, lambda side: np.where(side < 9e18, side / 1e9, 0))
 
 
 def _groups(data: dict[str, Any], count: int) -> Iterator[tuple[str | None, Integers | slice]]:

@@ -1,4 +1,4 @@
-"""Paths become tables: text, compressed or not, zip archives, Parquet, Excel and LOBSTER's pairs."""
+"""Paths become tables: text, gzip, zip, Parquet, Excel and LOBSTER's pairs."""
 
 import re
 import zipfile
@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -95,7 +96,8 @@ def _sheet(file: File) -> Table:
 
 
 def _partner(file: File, half: str) -> File:
-    return file.parent / re.sub("_(message|orderbook)_", f"_{half}_", file.name)
+    folder: Any = file.parent
+    return folder / re.sub("_(message|orderbook)_", f"_{half}_", file.name)
 
 
 def _lobster(file: File, symbol: str, date: str) -> Table:

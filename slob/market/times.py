@@ -11,6 +11,7 @@ from contextlib import suppress
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from slob.arrays import Floats, Integers
 from slob.errors import InputError
@@ -19,6 +20,7 @@ from slob.market.dates import parse_dates
 from slob.market.table import Table
 from slob.market.units import DAY, HOUR, MINUTE, NO_TIME, SECOND
 
+Offsets = NDArray[np.int16]  # minutes ahead of UTC
 NO_OFFSET = np.iinfo(np.int16).min
 EXCEL_1970 = 25569  # in a spreadsheet's days
 _PACKED = re.compile(r"(\d{8}[ T_-]?|\d{4}\D\d\d\D\d\d[ T])\d{4}(\d\d)?([ .]?)(\d*)")
@@ -64,7 +66,7 @@ class TimeColumn:
         else:
             self._add_text(cells.cast(pa.string()))
 
-    def finish(self, day_first: bool | None) -> tuple[Integers, Integers]:
+    def finish(self, day_first: bool | None) -> tuple[Integers, Offsets]:
         """Each row's time on its own clock or NO_TIME, and its offset or NO_OFFSET."""
         if self.numbers:
             times = self._from_numbers(np.concatenate(self.numbers))
@@ -88,7 +90,7 @@ class TimeColumn:
             zone = "Z" * self.example.endswith("Z")
             with suppress(pa.ArrowInvalid):
                 if not zone or pc.all(pc.ends_with(cells, zone)).as_py():
-                    self._add_whole(cells.cast(pa.timestamp("ns", zone and "UTC" or None)), zone)
+                    self._add_whole(cells.cast(pa.timestamp("ns", "UTC" if zone else None)), zone)
                     return
         cells = _with_colons(pc.ascii_trim_whitespace(cells.fill_null("")), self.example)
         has_clock = pc.match_substring(cells, ":")
@@ -120,7 +122,7 @@ class TimeColumn:
 
     def _parse_hours(
         self, texts: Sequence[str], day_first: bool | None
-    ) -> tuple[Integers, Integers]:
+    ) -> tuple[Integers, Offsets]:
         matches = [_HOUR.fullmatch(text) for text in texts]
         dates = dict.fromkeys(match["date"] for match in matches if match and match["date"])
         days: dict[str | None, int] = dict(
