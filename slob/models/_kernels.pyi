@@ -4,6 +4,9 @@ import numpy as np
 
 from slob.arrays import Floats, Integers
 
+MAX_WIDTH: int
+TURN: int
+
 class Stream(IntEnum):
     DRIFT = 0
     WAIT = 1
@@ -36,7 +39,7 @@ def run_batch(
     windows: np.recarray,
     seed: int,
     paths: Integers,
-    held_drifts: Floats | None,
+    held_shocks: Floats | None,
     p0: Floats,
     dx: Floats,
     sigma: Floats,

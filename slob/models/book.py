@@ -2,11 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from slob.arrays import Floats, Integers, Mask, Values
+from slob.arrays import Floats, Integers, Values
 from slob.errors import InputError
 from slob.models import checks
 from slob.models.compiled import kernels
@@ -14,10 +15,11 @@ from slob.models.exact import ExactPath, half_width
 from slob.models.noise import draw_normals, draw_waits, reset_steps
 from slob.models.protocol import Model
 from slob.models.scheme import Schemes, each_path
-from slob.models.window import fits, windows_for
+from slob.models.window import Windows, windows_for
 
 THESIS_DX = 0.5
-EXACT_COST_PER_CELL = 1.3  # against a cell of the batch engine's window
+# The exact engine's work for a step and for a cell, in the units of `Windows.work`.
+EXACT_OVERHEAD, EXACT_WORK = 200, 0.7
 
 
 class BookModel(Model):
@@ -30,9 +32,9 @@ class BookModel(Model):
     def schemes(self, values: Values) -> Schemes:
         """The values in the engines' units."""
 
-    def hold(self, values: Values, seed: int, paths: Integers, normals: Floats) -> Floats:
-        """Each bar's drift over sigma, from its normal, where it is held. Works in place."""
-        raise NotImplementedError
+    def shocks(self, values: Values, seed: int, paths: Integers, normals: Floats) -> Floats:
+        """The drifts over sigma, from a row of normals for each path. Works in place."""
+        return normals
 
     def quoted(self, prices: Floats, values: Values) -> Floats:
         """The prices as the market would show them. Works in place."""
@@ -43,12 +45,10 @@ class BookModel(Model):
 
     def complete(self, given: Mapping[str, ArrayLike]) -> dict[str, float | Floats]:
         if "dx" not in given and "L" in given and "M" in given:
-            try:
+            with suppress(TypeError, ValueError):  # the checks that follow name the fault
                 length, cells = np.asarray(given["L"], float), np.asarray(given["M"], float)
                 if np.all((length > 0) & (cells > 0)):
                     given = {**given, "dx": length / cells}
-            except (TypeError, ValueError):
-                pass  # the checks below name the fault
         return super().complete(given)
 
     def validate(self, values: Values) -> None:
@@ -59,35 +59,35 @@ class BookModel(Model):
         with np.errstate(all="ignore"):  # absurd values overflow on their way to being refused
             schemes = self.schemes(values)
             checks.check_lattice(values, schemes)
-        steps = values["T"] * schemes.steps_per_bar
-        checks.check_exact_steps(steps * ~self._batched(values, schemes, windows_for(schemes)))
+            exact = ~self.windows(values, schemes).fit
+        checks.check_exact_steps(exact * values["T"] * schemes.steps_per_bar)
+
+    def windows(self, values: Values, schemes: Schemes) -> Windows:
+        jitter = schemes.kick
+        if self.holds_drift:
+            jitter = values["sigma"] / values["dx"] / np.sqrt(schemes.steps_per_bar)
+        return windows_for(schemes, values["T"], jitter, np.greater(values["M"], 0))
 
     def cost(self, values: Values) -> Floats:
         schemes = self.schemes(values)
-        windows = windows_for(schemes)
-        exact = EXACT_COST_PER_CELL * np.where(values["M"], values["M"] / 2, half_width(schemes))
-        width = np.where(self._batched(values, schemes, windows), windows.settled, exact)
-        return np.squeeze(values["T"] * schemes.steps_per_bar * (10 + width))
-
-    @staticmethod
-    def _batched(values: Values, schemes: Schemes, windows: np.recarray) -> Mask:
-        return fits(schemes, windows) & (values["M"] == 0)
+        windows = self.windows(values, schemes)
+        cells = np.where(values["M"], values["M"], 2 * half_width(schemes))
+        work = np.where(windows.fit, windows.work, EXACT_OVERHEAD + EXACT_WORK * cells)
+        return np.squeeze(values["T"] * schemes.steps_per_bar * work)
 
     def simulate(self, values: Values, seed: int, paths: Integers) -> Floats:
-        paths = np.ascontiguousarray(paths, np.int64)
+        paths, bars = np.ascontiguousarray(paths, np.int64), int(values["T"])
         each = each_path(values, len(paths))
         schemes = self.schemes(each)
-        windows = windows_for(schemes)
-        batched = self._batched(each, schemes, windows)
-        bars, held = int(values["T"]), None
+        windows = self.windows(each, schemes)
+        held = None
         if self.holds_drift:
-            held = self.hold(each, seed, paths, draw_normals(seed, paths, bars))
+            held = self.shocks(each, seed, paths, draw_normals(seed, paths, bars))
+
         prices = np.empty((len(paths), bars + 1))
-        rows = np.flatnonzero(batched)
-        kernels().run_batch(
-            schemes, windows, seed, paths, held, each["p0"], each["dx"], each["sigma"], rows, prices
-        )
-        for row in np.flatnonzero(~batched):
+        scales, rows = (each["p0"], each["dx"], each["sigma"]), np.flatnonzero(windows.fit)
+        kernels().run_batch(schemes, windows.cells, seed, paths, held, *scales, rows, prices)
+        for row in np.flatnonzero(~windows.fit):
             path = self.exact({name: x[row] for name, x in each.items()}, seed, paths[row])
             prices[row] = path.raw_prices()[path.bar_steps]
         return self.quoted(prices, values)
@@ -123,12 +123,12 @@ class BookModel(Model):
             waits = draw_waits(seed, path, scheme.alpha[0], rate, steps)
         resets = reset_steps(waits, rate, steps)
 
+        shocks = self.shocks(each, seed, paths, normals[None].copy())[0]
         if self.holds_drift:
-            shocks = self.hold(each, seed, paths, normals[None].copy())[0]
             right = left = np.broadcast_to(scheme.hop, steps)
             at_resets = shocks[(resets - 1) // int(rate)]
         else:
-            shocks = np.clip(normals, -1 / kick, 1 / kick) if kick else normals
+            shocks /= np.maximum(kick * np.abs(shocks), 1)  # clips the drift
             odds = np.exp(1.5 * kick * shocks)
             stay = 1 / (odds + 1 + 1 / odds)
             right, left, at_resets = stay * odds, stay / odds, shocks[resets - 1]

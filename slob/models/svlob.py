@@ -72,7 +72,7 @@ class Svlob(Slob):
             start=values["M"] // 2 + 0.5,
         )
 
-    def hold(self, values: Values, seed: int, paths: Integers, normals: Floats) -> Floats:
+    def shocks(self, values: Values, seed: int, paths: Integers, normals: Floats) -> Floats:
         kernels().wander(seed, paths, values["eta"], values["tau"], values["k"], normals)
         return normals
 

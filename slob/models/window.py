@@ -1,28 +1,51 @@
-"""How many cells the batch engine keeps, and which paths it can hold at all."""
+"""How many cells the batch engine keeps, and which paths it can hold at all.
+
+The constants were fitted to the error against the exact engine; scripts/accuracy.py measures it.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from slob.arrays import Mask
+from slob.arrays import Floats, Mask
+from slob.models.compiled import kernels
 from slob.models.scheme import Schemes, decay_length, records
 
-MAX_WIDTH = 256  # as in kernels/crew.pxi
+MIN_JITTER = 1e-3  # smaller moves are lost in float32's rounding
+MIN_STEEPNESS = 0.005
+MAX_STEEPNESS = 1.6  # where the kernels' series for the source ends
+MIN_WAIT = 8  # steps; each reset wastes part of a turn
+FITTED_STEPS = 60_000  # the error builds up slowly along a path, so longer ones get more cells
+STEP_OVERHEAD = 11  # the work of a step beside its cells, in pairs of cells
 
 
-def windows_for(schemes: Schemes) -> np.recarray:
-    """Cells each side of the price: `settled`, and `extra` at a reset, less `shrinkage` a step."""
+@dataclass(frozen=True)
+class Windows:
+    # Cells each side of the price: `settled`, plus `extra` at a reset, less `shrinkage` a step.
+    cells: np.recarray
+    fit: Mask  # where the batch engine is accurate, and quicker than the exact one
+    work: Floats  # of an average step, in pairs of cells
+
+
+def windows_for(schemes: Schemes, bars: float | Floats, jitter: Floats, walled: Mask) -> Windows:
+    """`jitter` is the size, in cells, of the price's random move in a step."""
     length, steepness = decay_length(schemes), schemes.steepness
-    sensitive = (steepness > 0.75) & (schemes.kick < 0.1)
-    settled = 4 + length * (0.3 + 2.2 * np.minimum(steepness, 1.1) + 2 * sensitive)
-    return records(settled=settled, extra=4 * length, shrinkage=length * schemes.decay)
+    calm = 0.35 / np.sqrt(np.maximum(jitter, MIN_JITTER))  # the error counts against the moves
+    duration = np.maximum(bars * schemes.steps_per_bar / FITTED_STEPS, 1)
+    settled = length**0.05 * duration**0.1 * (4.2 + steepness + calm)
+    # A reset disturbs the whole book, and the disturbance fades as orders are cancelled.
+    extra, shrinkage = 2 + 4 * length, length * schemes.decay
 
-
-def fits(schemes: Schemes, windows: np.recarray) -> Mask:
-    """Where float32 and a window are accurate, and quicker than the exact engine."""
-    wait = schemes.alpha * schemes.steps_per_bar
-    return (
-        (windows.settled + windows.extra < MAX_WIDTH)
-        & (schemes.steepness >= 0.005)
-        & (schemes.steepness <= 1.6)
-        & (schemes.kick >= 1e-3)
-        & ((wait == 0) | (wait >= 8))
+    wait = np.where(schemes.alpha, schemes.alpha * schemes.steps_per_bar, np.inf)
+    fit = (
+        ~walled
+        & (settled + extra < kernels().MAX_WIDTH)
+        & (steepness >= MIN_STEEPNESS)
+        & (steepness <= MAX_STEEPNESS)
+        & (jitter >= MIN_JITTER)
+        & (wait >= MIN_WAIT)
     )
+    half_turn, wait = kernels().TURN / 2, np.maximum(wait, 1)
+    disturbed = np.minimum((half_turn + extra / shrinkage / 2) / wait, 1)
+    work = (STEP_OVERHEAD + settled + extra * disturbed) * (1 + half_turn / wait)
+    return Windows(records(settled=settled, extra=extra, shrinkage=shrinkage), fit, work)

@@ -14,38 +14,40 @@ cdef struct Queue:
 
 cdef struct Queues:
     Queue by_width[MAX_WIDTH + 1]
-    Py_ssize_t widths[MAX_WIDTH]  # those in use
-    Py_ssize_t count, served
+    Py_ssize_t widths[MAX_WIDTH]  # those that paths can have, rising
+    Py_ssize_t count
 
 
 cdef void open_queues(Queues* queues, Py_ssize_t widest) noexcept nogil:
-    memset(queues, 0, sizeof(Queues))
     cdef Py_ssize_t width = 0
+    memset(queues, 0, sizeof(Queues))
     while width < widest:
-        width = rounded_width(width)
+        width = width_above(width)
         queues.widths[queues.count] = width
         queues.count += 1
 
 
 cdef inline void enqueue(Queues* queues, Path* path) noexcept nogil:
+    if finished(path):
+        return
     cdef Queue* queue = &queues.by_width[path.width]
     if queue.length:
         queue.back.behind = path
     else:
         queue.front = path
-    queue.back = path
+    queue.back, path.behind = path, NULL
     queue.length += 1
 
 
-cdef bint muster(Queues* queues, Crew* crew, bint must_fill) noexcept nogil:
-    """Take a crew from the widest queue that fills one, or else from the longest."""
+cdef bint muster(Queues* queues, Crew* crew, Py_ssize_t least) noexcept nogil:
+    """Take `least` paths or more from the widest queue that fills a crew, or else the longest."""
     cdef Py_ssize_t i, size
     crew.size = 0
     for i in range(queues.count):
         size = min(queues.by_width[queues.widths[i]].length, LANES)
         if size >= crew.size:
             crew.size, crew.width = size, queues.widths[i]
-    if crew.size < (LANES if must_fill else 1):
+    if crew.size < least:
         return False
     cdef Queue* queue = &queues.by_width[crew.width]
     for i in range(crew.size):
@@ -58,8 +60,10 @@ cdef int serve(Queues* queues, Crew* crews) except -1 nogil:
     """Give turns until every path is done."""
     cdef Py_ssize_t i, lane, count
     while True:
+        # A lone crew mostly waits on itself, so a second one is worth taking even part full.
         count = 0
-        while count < CREWS and muster(queues, crews + count, count > 1):
+        while count < CREWS and muster(queues, crews + count, 1 if count < 2 else LANES):
+            board(crews + count)
             count += 1
         if count == 0:
             return 0
@@ -67,49 +71,43 @@ cdef int serve(Queues* queues, Crew* crews) except -1 nogil:
         for i in range(count):
             for lane in range(crews[i].size):
                 alight(crews + i, lane)
-                if crews[i].paths[lane].bar <= crews[i].paths[lane].bars:
-                    enqueue(queues, crews[i].paths[lane])
+                enqueue(queues, crews[i].paths[lane])
 
 
 def run_batch(
     const Scheme[::1] schemes, const Window[::1] windows, uint64_t seed, const int64_t[::1] paths,
-    const double[:, ::1] held_drifts, const double[:] p0, const double[:] dx,
+    const double[:, ::1] held_shocks, const double[:] p0, const double[:] dx,
     const double[:] sigma, const int64_t[::1] rows, double[:, ::1] prices,
 ):
     """Fill the given rows of `prices`."""
-    cdef Py_ssize_t i, row, widest = 0, floats = 0
-    for row in rows:
-        widest = max(widest, width_at(&windows[row], 0))
-        floats += 3 * width_at(&windows[row], 0) + GHOSTS + 1
+    cdef Py_ssize_t i, row, count = rows.shape[0], widest = 0, floats = 0
+    for i in range(count):
+        widest = max(widest, width_at(&windows[rows[i]], 0))
+        floats += floats_needed(&windows[rows[i]])
     if widest > MAX_WIDTH:
         raise ValueError(f"A window of {widest} cells is wider than a crew can hold.")
 
-    cdef size_t size = CREWS * sizeof(Crew) + rows.shape[0] * sizeof(Path) + floats * sizeof(float)
-    cdef void* memory = allocate(size + sizeof(Floats))
-    cdef Crew* crews = <Crew*>((<size_t>memory // sizeof(Floats) + 1) * sizeof(Floats))
-    cdef Path* path = <Path*>(crews + CREWS)
-    cdef float* cells = <float*>(path + rows.shape[0])
+    cdef size_t size = CREWS * sizeof(Crew) + count * sizeof(Path) + floats * sizeof(float)
+    cdef void* memory = allocate(sizeof(Floats) + size)
+    cdef Crew* crews = <Crew*>((<size_t>memory // sizeof(Floats) + 1) * sizeof(Floats))  # aligned
+    cdef Path* everyone = <Path*>(crews + CREWS)
+    cdef float* cells = <float*>(everyone + count)
     cdef Queues queues
     try:
         with nogil:
             open_queues(&queues, widest)
-            for i in range(rows.shape[0]):
-                row = rows[i]
-                memset(path, 0, sizeof(Path))
+            for i in range(count):
+                path, row = everyone + i, rows[i]
                 path.scheme, path.window = &schemes[row], &windows[row]
                 path.key = key_of(seed, paths[row])
-                if held_drifts is not None:
-                    path.held_drifts = &held_drifts[row, 0]
                 path.prices, path.bars = &prices[row, 0], prices.shape[1] - 1
-                path.origin, path.dx, path.sigma, path.bar = p0[row], dx[row], sigma[row], 1
-                path.prices[0] = p0[row]
-                path.width = width_at(path.window, 0)
-                path.book, path.far.steady = cells + path.width, cells + 2 * path.width
-                cells += 3 * path.width + GHOSTS + 1
-                tabulate_far_field(path)
-                reset(path, path.scheme.start, 0)
+                path.origin, path.dx, path.sigma = p0[row], dx[row], sigma[row]
+                path.held_shocks = NULL
+                if held_shocks is not None:
+                    path.held_shocks = &held_shocks[row, 0]
+                begin(path, cells)
+                cells += floats_needed(path.window)
                 enqueue(&queues, path)
-                path += 1
             serve(&queues, crews)
     finally:
         free(memory)

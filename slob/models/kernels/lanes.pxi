@@ -1,7 +1,7 @@
 # Vectors of LANES numbers, one for each path. GCC and Clang give these types the ordinary
 # operators on every processor, so kernels read like scalar code and cannot fail to vectorise.
 # Cython takes them for scalars: write an inexact literal as <float>0.1, and know that a cast
-# between two of them keeps the bits.
+# between two of them keeps the bits. A comparison gives a mask: -1 where true, 0 where false.
 
 from libc.math cimport sqrtf
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
@@ -17,6 +17,8 @@ cdef extern from *:
     ctypedef int Ints
     ctypedef unsigned Words
 
+    const Floats ZEROS "(Floats){0}"
+
     # The builtin's second argument is a type, which Cython can only pass as a name.
     enum: AS_FLOATS "Floats"
     Floats convert "__builtin_convertvector" (Ints, int) nogil
@@ -30,21 +32,8 @@ cdef inline uint32_t* word_lanes(const Words* vector) noexcept nogil:
     return <uint32_t*>vector
 
 
-cdef inline Floats everywhere(float value) noexcept nogil:
-    cdef Floats vector
-    cdef Py_ssize_t lane
-    for lane in range(LANES):
-        lanes(&vector)[lane] = value
-    return vector
-
-
 cdef inline Floats to_floats(Ints integers) noexcept nogil:
     return convert(integers, AS_FLOATS)
-
-
-cdef inline Ints positive(Floats x) noexcept nogil:
-    """A mask: all bits set where x > 0, which as an integer is -1."""
-    return <Ints>(x > 0)
 
 
 cdef inline Floats where(Ints mask, Floats chosen, Floats otherwise) noexcept nogil:
@@ -55,18 +44,17 @@ cdef inline Floats only(Ints mask, Floats x) noexcept nogil:
     return <Floats>(mask & <Ints>x)
 
 
-cdef inline Floats at_most(Floats x, float limit) noexcept nogil:
-    return where(<Ints>(x < limit), x, everywhere(limit))
-
-
 cdef inline Floats clip(Floats x, float limit) noexcept nogil:
-    cdef Ints sign = <Ints>(<Words>x >> 31 << 31)
-    return <Floats>(<Ints>at_most(<Floats>(<Ints>x ^ sign), limit) | sign)
+    """Positive floats are ordered as their bits are, and integers have no NaN to slow this."""
+    cdef Words size = <Words>x & 0x7FFFFFFFU, most = <Words>(ZEROS + limit)
+    cdef Py_ssize_t lane
+    for lane in range(LANES):
+        word_lanes(&size)[lane] = min(word_lanes(&size)[lane], word_lanes(&most)[lane])
+    return <Floats>(size | <Words>x & 0x80000000U)
 
 
 cdef inline Floats square_root(Floats x) noexcept nogil:
-    cdef Floats root
     cdef Py_ssize_t lane
     for lane in range(LANES):
-        lanes(&root)[lane] = sqrtf(lanes(&x)[lane])
-    return root
+        lanes(&x)[lane] = sqrtf(lanes(&x)[lane])
+    return x

@@ -44,16 +44,24 @@ cdef inline Pair inject(Pair x, Words low, Words high) noexcept nogil:
     return x
 
 
-cdef inline Pair random_bits(const Pair* key, uint32_t stream, Words position) noexcept nogil:
-    """Threefry-2x32 with 13 rounds (Salmon, Moraes, Dror and Shaw, 2011)."""
+cdef inline void fill_bits(
+    const Pair* key, uint32_t stream, Words position, Pair* bits, Py_ssize_t count
+) noexcept nogil:
+    """Threefry-2x32 with 13 rounds (Salmon, Moraes, Dror and Shaw, 2011), from `position` on.
+
+    Three passes keep each chain of operations short, so that the processor can overlap several.
+    """
     cdef Words a = key.low, b = key.high, c = a ^ b ^ 0x1BD11BDAU
     cdef Pair x
-    x.low = a + position
-    x.high = b + stream
-    x = inject(mix(mix(mix(mix(x, 13), 15), 26), 6), b, c + 1U)
-    x = inject(mix(mix(mix(mix(x, 17), 29), 16), 24), c, a + 2U)
-    x = inject(mix(mix(mix(mix(x, 13), 15), 26), 6), a, b + 3U)
-    return mix(x, 17)
+    cdef Py_ssize_t i
+    for i in range(count):
+        x.low = a + position + <uint32_t>i
+        x.high = b + stream
+        bits[i] = inject(mix(mix(mix(mix(x, 13), 15), 26), 6), b, c + 1U)
+    for i in range(count):
+        bits[i] = inject(mix(mix(mix(mix(bits[i], 17), 29), 16), 24), c, a + 2U)
+    for i in range(count):
+        bits[i] = mix(inject(mix(mix(mix(mix(bits[i], 13), 15), 26), 6), a, b + 3U), 17)
 
 
 cdef inline Floats unit_exponential(Words bits) noexcept nogil:
@@ -73,13 +81,14 @@ cdef inline Normals box_muller(Pair bits) noexcept nogil:
 
 cdef inline Pair consecutive_bits(uint64_t key, Stream stream, Py_ssize_t first) noexcept nogil:
     """The lanes hold one path's positions first, first + 1, ..."""
-    cdef Pair keys
-    cdef Words positions
+    cdef Pair keys, bits
+    cdef Words positions = <Words>ZEROS
     cdef Py_ssize_t lane
     for lane in range(LANES):
         set_lane(&keys, lane, key)
         word_lanes(&positions)[lane] = first + lane
-    return random_bits(&keys, stream, positions)
+    fill_bits(&keys, stream, positions, &bits, 1)
+    return bits
 
 
 cdef void fill_normals(

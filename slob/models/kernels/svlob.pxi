@@ -7,12 +7,12 @@ def wander(
     uint64_t seed, const int64_t[::1] paths, const double[:] eta, const double[:] tau,
     const double[:] k, double[:, ::1] normals,
 ):
-    """Turn each bar's normal into its drift over sigma, by the factor exp(h) · activity^k."""
+    """Turn each bar's normal into its shock, the drift over sigma, by exp(h) · activity^k."""
     cdef Py_ssize_t i, bar, block, start, lane, bars = normals.shape[1]
     cdef uint64_t key
     cdef double h = 0, memory, renewal
     cdef double[2 * LANES] shocks
-    cdef Floats levels, activity, factor
+    cdef Floats levels = ZEROS, activity, factor
     cdef Pair bits
     with nogil:
         for i in range(normals.shape[0]):
