@@ -53,9 +53,11 @@ cdef inline void take_step(Crew* crew, Py_ssize_t step) noexcept nogil:
     """tanh(a ∓ b) = (sinh 2a ∓ sinh 2b) / (cosh 2a + cosh 2b): mirrored cells share a division."""
     cdef const Floats* old = book_at(crew, step)
     cdef Floats* new = book_at(crew, step + 1)
-    cdef Floats[5] w = crew.weights  # a copy, which can stay in registers
+    cdef Floats[5] w  # a copy, which can stay in registers
     cdef Floats even = crew.price_cosh, odd = crew.price_sinh, inverse
     cdef Py_ssize_t j
+    for j in range(5):
+        w[j] = crew.weights[j]
     for j in range(crew.width):
         inverse = 1 / (even + crew.cosh[j])
         new[j], new[-1 - j] = (stencil(w, old + j) + (odd - crew.sinh[j]) * inverse,
