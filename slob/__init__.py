@@ -16,6 +16,7 @@ _HOMES = {
     "surface": "workflows.surface",
     "check": "workflows.check",
     "report": "workflows.report",
+    "impact": "workflows.impact",
     "show": "workflows.show",
     "read_prices": "workflows.read_prices",
     "InputError": "errors",
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from slob.results.run import Run as Run
     from slob.workflows.calibrate import calibrate as calibrate
     from slob.workflows.check import check as check
+    from slob.workflows.impact import impact as impact
     from slob.workflows.read_prices import read_prices as read_prices
     from slob.workflows.report import report as report
     from slob.workflows.show import show as show

@@ -8,6 +8,7 @@ import typer
 from slob import __version__
 from slob.cli.calibrate import calibrate
 from slob.cli.check import check
+from slob.cli.impact import ManyValues, impact
 from slob.cli.report import report
 from slob.cli.show import show
 from slob.cli.simulate import simulate
@@ -20,6 +21,7 @@ COMMANDS: list[Callable[..., None]] = [
     report,
     surface,
     check,
+    impact,
 ]
 
 app = typer.Typer(
@@ -30,7 +32,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in COMMANDS:
-    app.command()(command)
+    app.command(cls=ManyValues if command is impact else None)(command)
 
 
 def _print_version(asked: bool) -> None:

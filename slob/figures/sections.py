@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from slob.figures import book, check, facts, posterior, surface
+from slob.figures import book, check, facts, impact, posterior, surface
 from slob.figures.page import Commands, Findings, Part, Section, render
 from slob.results.check import Check
+from slob.results.impact import Impact
 from slob.results.result import Result
 from slob.results.run import Run
 from slob.results.simulation import Simulation
@@ -57,12 +58,17 @@ def _check(result: Check) -> Sections:
     yield Section("Recovery", [check.recovery(result)])
 
 
+def _impact(result: Impact) -> Sections:
+    yield Section("Impact and cost", [*tables_of(result), *impact.charts(result).values()])
+
+
 # By kind: the page's title, and its sections.
 PAGES: dict[str, tuple[str, Callable[[Any], Sections]]] = {
     "simulate": ("Simulation of", _simulation),
     "calibrate": ("Calibration of", _run),
     "surface": ("Distance surface of", _surface),
     "check": ("Check of the inference for", _check),
+    "impact": ("Price impact under", _impact),
 }
 
 

@@ -9,6 +9,7 @@ from slob.errors import InputError
 from slob.files import PathLike
 from slob.results.check import Check
 from slob.results.hdf5 import read_tree
+from slob.results.impact import Impact
 from slob.results.result import Result
 from slob.results.run import Run
 from slob.results.simulation import Simulation
@@ -21,6 +22,7 @@ KINDS: dict[str, type[Result]] = {
     "calibrate": Run,
     "surface": Surface,
     "check": Check,
+    "impact": Impact,
 }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from slob.arrays import Tree
+from slob.results.impact import banded
 from slob.results.result import Result
 
 
@@ -108,11 +109,34 @@ def _check(summary: Tree) -> Blocks:
     )
 
 
+def _impact(summary: Tree) -> Blocks:
+    lattice = "in the limit of small dx, " if summary["refined"] else ""
+    source = f"{summary['data']}\n" if summary["data"] else ""
+    yield (
+        f"{source}Expected impact under {summary['model']}, {lattice}of orders over "
+        f"{counted(summary['bars'], 'bar')}, seed {summary['seed']}. Fixed: "
+        f"{listing(summary['fixed'])}.\nSizes are in {summary['size_unit']}, and impacts in price "
+        f"units. Permanent is {counted(summary['after'], 'bar')} after the end. {summary['bands']}"
+    )
+    figures = {"peak": "peak", "permanent": "permanent", "cost a unit": "cost", "bp": "cost_bp"}
+    if summary["volume"]:
+        figures["total cost"] = "total_cost"
+    yield Table(
+        ["size", "of volume", *figures],
+        (
+            [order["size"], f"{cell(100 * abs(order['share']))}%"]
+            + [banded(order[key]) for key in figures.values()]
+            for order in summary["orders"]
+        ),
+    )
+
+
 LAYOUTS: dict[str, Callable[[Tree], Blocks]] = {
     "simulate": _simulation,
     "calibrate": _run,
     "surface": _surface,
     "check": _check,
+    "impact": _impact,
 }
 
 

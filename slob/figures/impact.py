@@ -1,0 +1,100 @@
+"""Impact against time and against size, and the book as an order eats into it."""
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+
+from slob.figures.book import DENSITY
+from slob.figures.chart import WIDE, Chart
+from slob.figures.style import BLUE, GREY, INK, RED
+from slob.results.impact import Impact, spell
+
+MOST_PATHS = 4
+
+
+def charts(result: Impact) -> dict[str, Chart]:
+    sized = {"size": against_size(result)} if result.exponent else {}
+    return {"time": against_time(result), **sized, "book": eaten_book(result)}
+
+
+def against_time(result: Impact) -> Chart:
+    by_size = np.argsort([-abs(order["size"]) for order in result.orders], kind="stable")
+    places = np.linspace(0, len(by_size) - 1, min(len(by_size), MOST_PATHS))
+    shown = by_size[np.rint(places).astype(int)]
+
+    def draw(axes: Axes) -> None:
+        axes.axvspan(0, result.bars, color=GREY, alpha=0.12, lw=0, label="while trading")
+        for place, order in enumerate(shown):
+            mean, low, high = result.band(result.paths[:, order])
+            axes.fill_between(result.times, low, high, color=f"C{place}", alpha=0.2, lw=0)
+            axes.plot(result.times, mean, color=f"C{place}", label=_name(result, order))
+        axes.set(title="Impact against time", xlim=(0, result.times[-1]))
+        axes.set(xlabel="time from the order's start (bars)", ylabel="impact (price)")
+
+    caption = (
+        "The expected price with the order, less the price without it. What falls away after the "
+        f"order is temporary, and the rest is permanent. {result.meaning_of_bands}"
+    )
+    if len(shown) < len(by_size):
+        caption += f" {len(shown)} of the {len(by_size)} orders are drawn."
+    return Chart([draw], caption, WIDE)
+
+
+def against_size(result: Impact) -> Chart:
+    curve = result.tree["curve"]
+    in_shares = result.settings["unit"] == "share" and not result.settings.get("volume")
+    sizes = 100 * curve["share"][0] if in_shares else curve["size"][0]
+    laws = {
+        "law": ("square-root law: no cancellations", INK, "--"),
+        "rule_of_thumb": ("rule of thumb: volatility·√(size/volume)", GREY, ":"),
+    }
+
+    def draw(axes: Axes) -> None:
+        for name, colour, marker in ("peak", BLUE, "o"), ("permanent", RED, "s"):
+            mean, low, high = result.band(np.abs(curve[name]))
+            axes.fill_between(sizes, low, high, color=colour, alpha=0.18, lw=0)
+            axes.plot(sizes, mean, marker=marker, ms=3, color=colour, label=name)
+        for name, (label, colour, dashes) in laws.items():
+            if name in curve and curve[name].all():
+                axes.plot(sizes, curve[name].mean(axis=0), dashes, color=colour, label=label)
+        unit = "% of the volume traded" if in_shares else result.size_unit
+        axes.set(xscale="log", yscale="log", title="Impact against size")
+        axes.set(xlabel=f"size ({unit})", ylabel="|impact| (price)")
+
+    caption = (
+        "Impact is proportional to size until an order is several times the volume traded "
+        "meanwhile, and bends towards a square root only beyond that. The dashed line, for steady "
+        "orders, is the law of a book that cancels nothing. The dotted one has a slope of ½."
+    )
+    return Chart([draw], caption, WIDE)
+
+
+def eaten_book(result: Impact) -> Chart:
+    book = result.tree["book"]
+    shades = colormaps["Blues"](np.linspace(0.45, 1, 3))
+
+    def draw(axes: Axes) -> None:
+        axes.axhline(0, color=GREY, lw=0.6)
+        moments = zip(book["times"], book["density"], book["prices"], strict=True)
+        for (time, density, price), colour in zip(moments, [GREY, *shades, RED], strict=False):
+            ended = time > result.bars
+            label = f"{time - result.bars:.4g} bars after" if ended else f"bar {time:.4g}"
+            axes.plot(book["x"], density, "--" if ended else "-", color=colour, label=label)
+            axes.plot(price, 0, "o", color=colour, ms=4)
+        axes.set(title="The book as the order eats into it", xlim=book["x"][[0, -1]])
+        axes.set(xlabel="price, from where it began", ylabel=DENSITY)
+
+    caption = (
+        f"The book under the largest order ({_name(result, book['order'])}), without noise"
+        f"{', at the draw with the median peak' * bool(result.varied)}. Dots mark the price. A "
+        "slow order slides the book along. A fast one piles up behind the price, and steepens it."
+    )
+    return Chart([draw], caption, WIDE)
+
+
+def _name(result: Impact, order: int) -> str:
+    size, share = (result.orders[order][key] for key in ("size", "share"))
+    side = "sell" if size < 0 else "trade" if result.settings["schedule"].min() < 0 else "buy"
+    if result.settings["unit"] == "share":
+        return f"{side} {100 * abs(share):.4g}%"
+    return f"{side} {spell(abs(size))}"

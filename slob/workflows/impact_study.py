@@ -1,0 +1,183 @@
+"""The draws and orders of one `slob.impact`, and what is kept of their answers."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from slob import defaults
+from slob.arrays import Floats, Integers, Tree
+from slob.errors import InputError, require_count
+from slob.models.book import BookModel
+from slob.models.expectation import CONVERGED, NOISE, coarsest_dx, lattices
+from slob.models.orders import Order, Venue, settling_bars, square_root_law, traded_volume
+from slob.models.scheme import each_path
+from slob.parallel.batch import numbered
+from slob.results.run import Run
+from slob.workflows.impact_request import MAX_BARS, Request
+
+MAX_SETTLING = 1000  # bars that are watched unasked
+MAX_ANSWERS = 50_000  # draws times sizes
+MAX_SHARE = 1e6
+PICTURE_POINTS = 1000
+
+
+@dataclass(frozen=True)
+class Study:
+    model: BookModel
+    values: dict[str, Floats]  # each has a number for every draw
+    request: Request
+    order: Order
+    watched: Floats  # the bars that each draw runs on for
+    refine: bool
+
+    @cached_property
+    def traded(self) -> Floats:
+        return traded_volume(self.model, self.values)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return self.request.in_book_units(self.request.magnitudes, self.traded)
+
+    @property
+    def varied(self) -> dict[str, Floats]:
+        return {name: each for name, each in self.values.items() if np.ptp(each) > 0}
+
+    def draw(self, number: int) -> dict[str, float]:
+        return {name: float(each[number]) for name, each in self.values.items()}
+
+    def rows(self) -> Floats:
+        columns = self.traded, self.watched, *self.values.values(), self.sizes
+        return numbered(0, len(self.traded), *columns)
+
+    def settings(self) -> Tree:
+        return {
+            "model": self.model.name,
+            "draws": len(self.traded),
+            "values": self.draw(0) | self.varied,
+            "amounts": self.request.amounts,
+            "unit": self.request.unit,
+            "volume": self.request.volume,
+            "schedule": self.order.weights,
+            "after": self.order.after,
+            "refine": self.refine,
+        }
+
+    def body(self, found: Tree) -> Tree:
+        bars, amounts, derived = self.order.bars, self.request.amounts, self._derived
+        shares = self.sizes / (bars * self.traded[:, None])
+        sizes = shares * bars * self.request.volume if self.request.volume else self.sizes
+        rule = derived["volatility"] * np.sqrt(shares * bars)
+        found = found | {"size": sizes, "share": shares, "rule_of_thumb": rule}
+        if self.order.is_steady:
+            found["law"] = square_root_law(shares) * np.sqrt(derived["diffusion"] * bars)
+        positive = self.request.magnitudes > 0
+        curve = ("size", "share", "peak", "permanent", "rule_of_thumb", "law")
+        columns = np.searchsorted(self.request.magnitudes, np.abs(amounts))
+        orders = {name: each[:, columns] for name, each in found.items() if name != "law"}
+        for name in ("size", "share", "peak", "permanent", "rule_of_thumb", "path"):
+            orders[name][:, amounts < 0] *= -1
+        return {
+            "traded": self.traded,
+            "orders": orders,
+            "curve": {name: found[name][:, positive] for name in curve if name in found},
+            "book": self._book(found["peak"][:, columns], columns),
+            "cautions": self._cautions(orders),
+        }
+
+    @property
+    def _derived(self) -> dict[str, Floats]:
+        return {name: each[:, None] for name, each in self.model.derived(self.values).items()}
+
+    def _book(self, peaks: Floats, columns: Integers) -> Tree:
+        """The largest order without noise, at the draw whose peak is the median."""
+        largest = np.argmax(columns)
+        number = int(np.argsort(np.abs(peaks[:, largest]))[len(peaks) // 2])
+        quiet, after = self.draw(number) | {"sigma": 0.0, "alpha": 0.0}, int(self.watched[number])
+        if self.refine:
+            venue = lattices(self.model, quiet, self.order, after)[2]
+        else:
+            venue = Venue(self.model, quiet, self.order, after)
+        size = self.request.in_book_units(self.request.amounts, self.traded)[number, largest]
+        times = np.unique([*np.linspace(0, self.order.bars, 4), self.order.bars + after])
+        pictures, prices = venue.pictures(size, times)
+        length = np.sqrt(self._derived["diffusion"][number, 0] / quiet["nu"])
+        reach = 3 * max(length, 0.5 / quiet["mu"])
+        x = np.linspace(prices.min() - reach, prices.max() + reach, PICTURE_POINTS)
+        density = np.array([np.interp(x, pictures.x, row) for row in pictures.density])
+        return {"order": largest, "times": times, "prices": prices, "x": x, "density": density}
+
+    def _cautions(self, orders: Tree) -> Tree:
+        """For each order, the share of draws at which each limit of the method shows."""
+        cells = np.abs(orders["peak"]) / orders["dx"]
+        steps = self.order.bars * self.model.schemes(self.values).steps_per_bar[:, None]
+        still = self.model.holds_drift | (self.values["sigma"][:, None] == 0)
+        unsettled = self.watched < settling_bars(self.values)
+        flags = {
+            "unconverged": orders["error"] > CONVERGED,
+            "noisy": orders["noise"] > NOISE,
+            "pinned": still & (cells < 1) & (not self.refine),
+            "outrun": (cells > steps / 2) & (not self.refine),
+            "unsettled": unsettled[:, None],
+        }
+        return {name: np.mean(each & (orders["size"] != 0), axis=0) for name, each in flags.items()}
+
+
+def choose_study(
+    model: BookModel,
+    run: Run | None,
+    given: Mapping[str, Any],
+    request: Request,
+    after: int | None,
+    draws: int | None,
+) -> Study:
+    if after is not None:
+        require_count("after", after, 0, MAX_BARS)
+    if draws is not None:
+        require_count("draws", draws, 2, MAX_ANSWERS // len(request.magnitudes))
+    if "L" in given or "M" in given:
+        given = {**given, "dx": model.complete({**given, "T": 1})["dx"]}
+    refine = model.holds_drift and "dx" not in given
+    if run is not None:
+        count = int(draws or defaults.IMPACT_DRAWS)
+        drawn = {name: np.resize(run.posterior[name], count) for name in run.names}
+        given = {**run.settings["fixed"], **drawn, **given}
+    values = _complete(model, given, Order(request.weights, 0), refine)
+    settled = settling_bars(values)
+    if after is None:
+        watched = np.minimum(settled, MAX_SETTLING)
+    else:  # a settled price stays put in the equation, but may creep on a lattice
+        watched = np.minimum(after, settled if refine else np.full_like(settled, after))
+    order = Order(request.weights, int(watched.max() if after is None else after))
+    model.validate({**values, "T": order.bars + watched.max()})
+    study = Study(model, values, request, order, watched, refine)
+    if np.max(study.sizes / study.traded[:, None]) > MAX_SHARE * order.bars:
+        raise InputError(
+            f"An order is over {MAX_SHARE:,.0f} times the volume that the book trades meanwhile. "
+            "If its size is in real shares, give the market's shares a bar with --volume."
+        )
+    if study.varied:
+        return study
+    # With one set of values, the draws differ only in their noise.
+    noisy = Venue(model, study.draw(0), order, 0).noisy
+    repeats = int(draws or defaults.IMPACT_REPEATS) if noisy else 1
+    same = each_path(study.draw(0), repeats)
+    return Study(model, same, request, order, np.full(repeats, watched[0]), refine)
+
+
+def _complete(
+    model: BookModel, given: Mapping[str, Any], order: Order, refine: bool
+) -> dict[str, Floats]:
+    """Every value for every draw. If refined, dx is the finest that is sure to be used."""
+    given = {**given, "L": 0, "M": 0, "T": 1}
+    if refine:
+        # If this fails, the model's own checks name the value at fault.
+        with suppress(TypeError, ValueError, FloatingPointError), np.errstate(all="raise"):
+            known = {name: np.asarray(x, float) for name, x in {**model.defaults, **given}.items()}
+            dx = coarsest_dx(known, order) / 4
+            given = {**given, "dx": dx} if np.isfinite(dx).all() else given
+    values = model.complete(given)
+    return each_path(values, max(np.size(each) for each in values.values()))
