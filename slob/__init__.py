@@ -19,6 +19,8 @@ _HOMES = {
     "impact": "workflows.impact",
     "show": "workflows.show",
     "read_prices": "workflows.read_prices",
+    "inspect": "workflows.inspect",
+    "prepare": "workflows.prepare",
     "InputError": "errors",
     "LogUniform": "priors",
     "Uniform": "priors",
@@ -38,6 +40,8 @@ if TYPE_CHECKING:
     from slob.workflows.calibrate import calibrate as calibrate
     from slob.workflows.check import check as check
     from slob.workflows.impact import impact as impact
+    from slob.workflows.inspect import inspect as inspect
+    from slob.workflows.prepare import prepare as prepare
     from slob.workflows.read_prices import read_prices as read_prices
     from slob.workflows.report import report as report
     from slob.workflows.show import show as show

@@ -9,6 +9,8 @@ from slob import __version__
 from slob.cli.calibrate import calibrate
 from slob.cli.check import check
 from slob.cli.impact import ManyValues, impact
+from slob.cli.inspect import inspect
+from slob.cli.prepare import prepare
 from slob.cli.report import report
 from slob.cli.show import show
 from slob.cli.simulate import simulate
@@ -16,6 +18,8 @@ from slob.cli.surface import surface
 
 COMMANDS: list[Callable[..., None]] = [
     simulate,
+    inspect,
+    prepare,
     calibrate,
     show,
     report,

@@ -16,16 +16,13 @@ MONDAY = 4 * DAY  # weeks start on one, and 1970 began on a Thursday
 
 def make_bars(rows: Rows, bar: int, spacing: int, spike_action: str) -> Prices:
     """`bar` and `spacing` are those of `bar_and_spacing`."""
-    rows = _positive(rows, spike_action)
-    gap = max(SESSION_GAP, 3 * spacing // 2)
-    if 0 < spacing < DAY or (bar and not spacing):
-        rows = rows.drop(_filled_closures(rows, gap), "closed market")
-    numbers, opens = _bar_numbers(rows, bar, spacing, gap)
+    rows = without_closures(_positive(rows, spike_action), bar, spacing)
+    numbers, opens = _bar_numbers(rows, bar, spacing)
     spiked = find_spikes(rows.prices, numbers)
     spikes = tuple(f"{rows.place(row)}: {rows.prices[row]:.10g}" for row in np.flatnonzero(spiked))
     if spikes and spike_action == "drop":
         rows = rows.drop(spiked, "spike")
-        numbers, opens = _bar_numbers(rows, bar, spacing, gap)
+        numbers, opens = _bar_numbers(rows, bar, spacing)
 
     # Each bar's last row lasts until the next such row.
     lasts = np.flatnonzero(np.append(numbers[1:] != numbers[:-1], True))
@@ -74,39 +71,48 @@ def _positive(rows: Rows, spike_action: str) -> Rows:
     return rows.drop(wrong, "zero or negative")
 
 
-def _filled_closures(rows: Rows, gap: int) -> Mask:
-    """The repeats of any price that repeats, with no long gap, for longer than such a gap."""
+def without_closures(rows: Rows, bar: int, spacing: int) -> Rows:
+    """Drops the repeats of any price that repeats, with no long gap, for longer than such a gap."""
+    if not bar or spacing >= DAY or "bar_seconds" in rows.recorded:
+        return rows
+    gap = _long_gap(spacing)
     repeats = np.zeros(len(rows) + 1, bool)
-    if "bar_seconds" not in rows.recorded:
-        repeats[1:-1] = (rows.prices[1:] == rows.prices[:-1]) & (np.diff(rows.times) <= gap)
+    repeats[1:-1] = (rows.prices[1:] == rows.prices[:-1]) & (np.diff(rows.times) <= gap)
     firsts, lasts = np.flatnonzero(repeats[1:] != repeats[:-1]).reshape(-1, 2).T
     closed = np.zeros(len(rows), bool)
     long = rows.times[lasts] - rows.times[firsts] > gap
     for first, last in zip(firsts[long], lasts[long], strict=True):
         closed[first + 1 : last + 1] = True
-    return closed
+    return rows.drop(closed, "closed market")
 
 
-def _bar_numbers(rows: Rows, bar: int, spacing: int, gap: int) -> tuple[Integers, Mask]:
-    """The bar that each row falls in, counted from 0, and which rows open a session."""
+def session_opens(rows: Rows, spacing: int) -> Mask:
     opens = np.zeros(len(rows), bool)
     opens[0] = True
-    if rows.session is not None and bar < DAY:
+    if rows.session is not None:
         opens[1:] = np.diff(rows.session) != 0
+    if rows.time is not None:
+        opens[1:] |= np.diff(rows.time) > _long_gap(spacing)
+    return opens
+
+
+def _long_gap(spacing: int) -> int:
+    return max(SESSION_GAP, 3 * spacing // 2)
+
+
+def _bar_numbers(rows: Rows, bar: int, spacing: int) -> tuple[Integers, Mask]:
+    """The bar that each row falls in, counted from 0, and which rows open a session."""
+    opens = session_opens(rows, spacing) if bar < DAY else np.arange(len(rows)) == 0
     if not bar:
         steps = np.ones(len(rows) - 1, np.int64)
     elif bar >= DAY:  # one session, in which weekends and holidays are not bars
         periods = (rows.local_times - MONDAY) // (DAY if bar == spacing else bar)
         steps = (np.diff(periods) > 0).astype(np.int64)
-    else:
-        gaps = np.diff(rows.times)
-        opens[1:] |= gaps > gap
-        if bar == spacing > MINUTE:  # such bars need not start on the hour
-            steps = (gaps + bar // 2) // bar
-        else:
-            # Bars follow the exchange's clock, but that clock's changes add or remove none.
-            shift = 0 if rows.offset is None or not MINUTE % bar else rows.offset * np.int64(MINUTE)
-            steps = np.diff((rows.times + shift % bar) // bar).clip(0)
+    elif bar == spacing > MINUTE:  # such bars need not start on the hour
+        steps = (np.diff(rows.times) + bar // 2) // bar
+    else:  # bars follow the exchange's clock, but that clock's changes add or remove none
+        shift = 0 if rows.offset is None or not MINUTE % bar else rows.offset * np.int64(MINUTE)
+        steps = np.diff((rows.times + shift % bar) // bar).clip(0)
     steps[opens[1:]] = 1
     numbers = np.zeros(len(rows), np.int64)
     np.cumsum(steps, out=numbers[1:])

@@ -15,12 +15,12 @@ from slob.errors import InputError
 from slob.market.cells import kind_of, to_numbers
 from slob.market.clock import in_time_order, with_times
 from slob.market.columns import PRICE_ROLES, Roles, find_roles
+from slob.market.faults import unreadable_rows
 from slob.market.names import plain, rank
 from slob.market.options import Reading
 from slob.market.rows import Rows, choose
 from slob.market.table import Table
 from slob.market.times import NO_OFFSET, TimeColumn
-from slob.market.units import NO_TIME
 
 LABELS = ("symbol", "suffix", "venue", "event")
 RECORDED = ("dx", "bar_seconds")
@@ -51,17 +51,17 @@ def extract(table: Table, reading: Reading) -> list[Rows]:
     for ticker in tickers:
         roles = find_roles(table, reading, ticker)
         spare = roles.pop("price", None) if "bid" in roles else None
-        parts = _instruments(table, roles, reading)
+        parts = list(_instruments(table, roles, reading))
         if not parts and spare is not None:
             roles = {role: i for role, i in roles.items() if role not in PRICE_ROLES}
-            parts = _instruments(table, roles | {"price": spare}, reading)
+            parts = list(_instruments(table, roles | {"price": spare}, reading))
         found += [replace(rows, symbol=rows.symbol or ticker or None) for rows in parts]
     if not found:
         raise InputError(f"{table.source} has no row with a price. Choose a column with --price.")
     return found
 
 
-def _instruments(table: Table, roles: Roles, reading: Reading) -> list[Rows]:
+def _instruments(table: Table, roles: Roles, reading: Reading) -> Iterator[Rows]:
     mark = reading.decimal or table.mark_for(roles[role] for role in PRICE_ROLES if role in roles)
     data = _convert(table, roles, mark, reading)
     rows = Rows(
@@ -74,26 +74,26 @@ def _instruments(table: Table, roles: Roles, reading: Reading) -> list[Rows]:
     if "event" in data:
         rows = _by_event(rows, data["event"], split=not reading.price)
     unpriced = np.logical_and.reduce([np.isnan(side) for side in _sides(rows).values()])
-    unwanted = {"no price": unpriced, "not data": _not_data(table, roles, data, unpriced)}
+    groups = dict(_groups(data, len(rows)))
+    unreadable, faults = unreadable_rows(table, roles, data, unpriced, list(groups.values()))
+    unwanted = {"no price": unpriced, "not data": unreadable}
     if "time" in data:
         rows = with_times(rows, data, reading)
-    kept = ~(unpriced | unwanted["not data"])
+    kept = ~(unpriced | unreadable)
     for setting in RECORDED:
         if setting in data and len(values := np.unique(data[setting][kept])) == 1 and values[0] > 0:
             rows = replace(rows, recorded=rows.recorded | {setting: float(values[0])})
     if "rtype" in table.names:
         rows = _from_fixed_point(rows)
 
-    instruments = []
-    for symbol, index in _groups(data, len(rows)):
-        part = replace(rows.take(index), symbol=symbol)
+    for (symbol, index), fault in zip(groups.items(), faults, strict=True):
+        part = replace(rows.take(index), symbol=symbol, fault=fault)
         left_out = {reason: mask[index] for reason, mask in unwanted.items()}
         if "venue" in data and kept[index].any():
             left_out["other venue"] = _other_venues(data["venue"], index, kept, reading, table)
         part = part.drop_all(left_out)
-        if len(part):
-            instruments.append(part if part.time is None else in_time_order(part, reading))
-    return instruments
+        if fault or len(part):
+            yield part if fault or part.time is None else in_time_order(part, reading)
 
 
 def _convert(table: Table, roles: Roles, mark: str, reading: Reading) -> dict[str, Any]:
@@ -150,30 +150,6 @@ def _by_event(rows: Rows, events: Labels, split: bool) -> Rows:
         return replace(rows, price=None, bid=bid, ask=ask, columns=columns)
     trades = events.matching("trade|t")
     return replace(rows, price=np.where(trades, rows.price, np.nan)) if trades.any() else rows
-
-
-def _not_data(table: Table, roles: Roles, data: dict[str, Any], unpriced: Mask) -> Mask:
-    """Repeated headers, remarks and totals. Any other cell that cannot be read is refused."""
-    bad_prices = {role: np.isinf(data[role]) for role in PRICE_ROLES if role in data}
-    bad_times = {role: data[role] == NO_TIME for role in ("date", "time") if role in data}
-    wordy = np.logical_or.reduce(list(bad_prices.values()))
-    untimed = np.logical_or.reduce(list(bad_times.values()) or [np.zeros_like(wordy)])
-    wrong = (wordy ^ untimed) & ~unpriced
-    if not wrong.any():
-        return wordy | untimed
-    good = np.flatnonzero(~(wordy | untimed | unpriced))
-    for row in np.flatnonzero(wrong)[:6]:
-        role = next(role for role, bad in (bad_prices | bad_times).items() if bad[row])
-        text = table.cell(data["line"][row], roles[role])
-        at_foot = len(good) and row > good[-1] and wrong.sum() <= 5
-        if not at_foot or (wordy[row] and bad_times) or re.search(r"\d", text):
-            what, option = ("number", "--decimal") if wordy[row] else (role, "--day-first")
-            raise InputError(
-                f"{table.place} {data['line'][row]}: {text!r} in {table.label(roles[role])} is "
-                f"not a {what}. Correct it; or, if the column is misread, give {option} or "
-                f"--{'time' if role == 'date' else role}."
-            )
-    return wordy | untimed
 
 
 def _from_fixed_point(rows: Rows) -> Rows:

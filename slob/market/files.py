@@ -16,9 +16,9 @@ import pyarrow as pa
 from slob.arrays import Floats
 from slob.errors import InputError
 from slob.market.cells import to_numbers
+from slob.market.rows import File
 from slob.market.table import Table, frame_table, text_table
 
-File = Path | zipfile.Path
 CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 LOBSTER = re.compile(r"(.+)_(\d{4}-\d\d-\d\d)_\d+_\d+_(message|orderbook)_\d+\..*")
 

@@ -7,29 +7,35 @@ from slob.market.prices import Prices
 
 
 def require_calibratable(prices: Prices, least_returns: int) -> None:
+    if message := objection(prices, least_returns):
+        raise InputError(message)
+
+
+def objection(prices: Prices, least_returns: int) -> str | None:
     if prices.spikes and prices.spike_action == "refuse":
         others = len(prices.spikes) - 1
-        raise InputError(
+        return (
             f"{prices.spikes[0]} is a spike: the price leaps far and comes straight back"
             f"{f' (`slob inspect` lists {others:,} more)' if others else ''}. "
             "Correct it, or give --spikes drop or --spikes keep."
         )
     repeats = len(prices.returns) > 1 or "closed market" in prices.dropped_rows
     if repeats and not prices.changes.any():
-        raise InputError(
+        return (
             f"{prices.source}: the price is constant, so there is nothing to fit. "
             "Check the column with `slob inspect`, and choose another with --price."
         )
     if len(prices.returns) < least_returns:
-        raise InputError(
+        return (
             f"{prices.source}: too few returns. There are {len(prices.returns):,}, and the "
             f"summaries need at least {least_returns:,}. Give more data, or a shorter --bar."
         )
     if _has_no_memory(prices):
-        raise InputError(
+        return (
             f"{prices.source}: these look like returns, not prices, since a value says almost "
             "nothing of the next. Give prices, or choose their column with --price."
         )
+    return None
 
 
 def _has_no_memory(prices: Prices) -> bool:

@@ -1,7 +1,6 @@
 """Market data, as people have it, becomes one series of bars."""
 
 import os
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from slob.errors import InputError
 from slob.market.bars import make_bars
 from slob.market.options import Reading
 from slob.market.prices import Prices
-from slob.market.rows import Rows, choose
+from slob.market.rows import File, Rows, choose
 from slob.market.series import one_series
 from slob.market.spacing import bar_and_spacing
 from slob.market.window import within_window
@@ -24,39 +23,65 @@ def read(data: Any, reading: Reading) -> Prices:
         if reading.spikes != "drop" and replace(reading, spikes="refuse") == Reading():
             return replace(data, spike_action="keep") if reading.spikes == "keep" else data
         raise InputError("These prices are bars already. Give the options to read_prices instead.")
-    parts = list(instruments(data, reading))
-    symbols = sorted({part.symbol for part in parts if part.symbol})
-    if len(symbols) > 1 or (symbols and reading.symbol):
-        several = len({part.source for part in parts}) > 1
-        symbol = choose(
-            "symbol", reading.symbol, symbols, "The data" if several else parts[0].source
-        )
-        parts = [part for part in parts if part.symbol in (symbol, None)]
+    return make_bars(*rows_and_bar(_one_instrument(data, reading), reading), reading.spikes)
+
+
+def rows_and_bar(parts: list[Rows], reading: Reading) -> tuple[Rows, int, int]:
+    """One instrument's priced rows within the window, with the bar and the rows' own spacing."""
+    _require_undamaged(parts)
     rows = one_series(parts, same_instrument=bool(reading.symbol))
-    del parts  # a large file's quotes
+    parts.clear()  # frees a large file's quotes
     bar, spacing = bar_and_spacing(rows, reading)
-    return make_bars(within_window(rows, reading), bar, spacing, reading.spikes)
+    return within_window(rows, reading), bar, spacing
 
 
-def instruments(data: Any, reading: Reading) -> Iterator[Rows]:
-    """The rows of each instrument in each file."""
+def paths_in(data: Any) -> list[Path]:
     items = data if isinstance(data, list | tuple) else [data]
-    is_paths = len(items) > 0 and all(isinstance(item, str | os.PathLike) for item in items)
-    if not is_paths and not hasattr(data, "iloc"):
-        yield _array_rows(data)
-        return
+    named = all(isinstance(item, str | os.PathLike) for item in items)
+    return [Path(item).expanduser() for item in items] if named else []
+
+
+def sources_in(data: Any) -> list[Any]:
+    """Each file, those in archives included; or else the data itself."""
+    if not (paths := paths_in(data)):
+        return [data]
+    from slob.market.files import list_files
+
+    return list_files(paths)
+
+
+def instruments(source: Any, reading: Reading) -> list[Rows]:
+    """The rows of each instrument in one of `sources_in`."""
+    if not isinstance(source, File) and not hasattr(source, "iloc"):
+        return [_array_rows(source)]
     # Only tables need pandas and Arrow, which are slow to import.
     from slob.market.extract import extract
-    from slob.market.files import list_files, open_table, readable
+    from slob.market.files import open_table, readable
     from slob.market.table import frame_table
 
-    if not is_paths:
-        frame = data.to_frame(data.name or "price") if data.ndim == 1 else data
-        yield from extract(frame_table(f"the {type(data).__name__}", frame), reading)
-        return
-    for file in list_files([Path(item).expanduser() for item in items]):
-        with readable(file):
-            yield from extract(open_table(file), reading)
+    if isinstance(source, File):
+        with readable(source):
+            return extract(open_table(source), reading)
+    frame = source.to_frame(source.name or "price") if source.ndim == 1 else source
+    return extract(frame_table(f"the {type(source).__name__}", frame), reading)
+
+
+def _one_instrument(data: Any, reading: Reading) -> list[Rows]:
+    sources = sources_in(data)
+    parts = [part for source in sources for part in instruments(source, reading)]
+    if not reading.symbol:
+        _require_undamaged(parts)  # a damaged row may pass for another symbol
+    if not (symbols := sorted({part.symbol for part in parts if part.symbol})):
+        return parts
+    place = "The data" if len(sources) > 1 else parts[0].source
+    symbol = choose("symbol", reading.symbol, symbols, place)
+    return [part for part in parts if part.symbol in (symbol, None)]
+
+
+def _require_undamaged(parts: list[Rows]) -> None:
+    for part in parts:
+        if part.fault:
+            raise InputError(part.fault)
 
 
 def _array_rows(data: Any) -> Rows:

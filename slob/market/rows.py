@@ -1,8 +1,10 @@
 """One instrument's rows, as numbers, on their way from a table to bars."""
 
+import zipfile
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +14,7 @@ from slob.arrays import Floats, Integers, Mask
 from slob.errors import InputError
 from slob.market.units import MINUTE
 
+File = Path | zipfile.Path
 ARRAYS = ("line", "price", "bid", "ask", "time", "offset", "session")
 LINES_PER_FILE = 2**40
 
@@ -33,6 +36,7 @@ class Rows:
     recorded: dict[str, float] = field(default_factory=dict)
     dropped: Counter[str] = field(default_factory=Counter)
     notes: tuple[str, ...] = ()
+    fault: str | None = None  # a damaged row, which matters only if this instrument is wanted
 
     def __len__(self) -> int:
         return len(self.line)
@@ -79,6 +83,8 @@ class Rows:
 
 def choose(option: str, wanted: str | None, present: Sequence[str], source: str) -> str:
     """The symbol or venue that an option names, among those present."""
+    if not wanted and len(present) == 1:
+        return present[0]
     for same in (str, str.casefold):
         matches = [each for each in present if wanted and same(each) == same(str(wanted))]
         if len(matches) == 1:

@@ -56,9 +56,15 @@ class Table:
             "Give --decimal comma or --decimal point."
         )
 
-    def cell(self, line: int, column: int) -> str:
-        found = (cells[column].filter(lines == line) for lines, cells in self.batches([column]))
-        return str(next(each for each in found if len(each))[0].as_py() or "")[:80]
+    def cells(self, wanted: Integers, columns: list[int]) -> dict[tuple[int, int], str]:
+        """Text by line and column, for messages. It takes another pass over the table."""
+        found: dict[tuple[int, int], str] = {}
+        for lines, cells in self.batches(columns):
+            for row in np.flatnonzero(np.isin(lines, wanted)):
+                found |= {(lines[row], i): str(cells[i][row].as_py() or "") for i in columns}
+            if len(found) == len(wanted) * len(columns):
+                break
+        return found
 
 
 def text_table(source: str, stream: Callable[[], pa.NativeFile], unit: str = "line") -> Table:

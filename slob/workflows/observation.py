@@ -11,12 +11,13 @@ from slob.arrays import Tree
 from slob.errors import InputError
 from slob.market.fitness import require_calibratable
 from slob.market.prices import Prices
+from slob.market.read import paths_in
 from slob.models.protocol import Model
 from slob.models.registry import find_model
 from slob.summary import facts
 from slob.summary.returns import MIN_RETURNS
 from slob.workflows.problem import Problem, pose
-from slob.workflows.read_prices import OPTIONS, paths_in, read_prices
+from slob.workflows.read_prices import OPTIONS, read_prices
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """`slob.read_prices`: market data, or the prices in one of slob's own result files."""
 
-import os
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from slob.arrays import Tree
 from slob.errors import InputError, require_known
 from slob.market.options import Reading
 from slob.market.prices import Prices
-from slob.market.read import read
+from slob.market.read import paths_in, read
 from slob.results.hdf5 import is_hdf5, read_tree
 
 OPTIONS = [field.name for field in fields(Reading)]
@@ -19,18 +18,16 @@ OPTIONS = [field.name for field in fields(Reading)]
 
 def read_prices(data: Any, **options: Any) -> Prices:
     """Bars and sessions from files, an array, a Series or a DataFrame."""
+    reading, paths = reading_from(options), paths_in(data)
+    if len(paths) == 1 and paths[0].is_file() and is_hdf5(paths[0]):
+        return _from_result(paths[0], reading)
+    return read(data, reading)
+
+
+def reading_from(options: dict[str, Any]) -> Reading:
     for name in options:
         require_known("option", name, OPTIONS)
-    paths = paths_in(data)
-    if len(paths) == 1 and paths[0].is_file() and is_hdf5(paths[0]):
-        return _from_result(paths[0], Reading(**options))
-    return read(data, Reading(**options))
-
-
-def paths_in(data: Any) -> list[Path]:
-    items = data if isinstance(data, list | tuple) else [data]
-    named = all(isinstance(item, str | os.PathLike) for item in items)
-    return [Path(item) for item in items] if named else []
+    return Reading(**options)
 
 
 def _from_result(path: Path, reading: Reading) -> Prices:

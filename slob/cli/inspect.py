@@ -1,0 +1,62 @@
+"""`slob inspect`"""
+
+from typing import Any
+
+from slob.cli import options as o
+from slob.cli.output import print_json
+from slob.cli.reading import with_reading_options
+
+LISTED = 20
+MEANINGS = {
+    "std": "standard deviation",
+    "mean_abs": "mean size",
+    "kurtosis": "excess kurtosis: 0 for a normal",
+    "zeros": "share that are zero",
+    "acf1": "autocorrelation at lag 1",
+} | {f"abs_acf{lag}": f"autocorrelation of sizes at lag {lag}" for lag in (1, 5, 10, 30)}
+
+
+@with_reading_options
+def inspect(data: o.Data, reading: dict[str, Any], json: o.Json = False) -> None:
+    """Say how market data is read, and what it holds."""
+    from slob.cli.tables import print_blocks
+    from slob.results.tables import Table
+    from slob.workflows.inspect import inspect
+
+    found = inspect(data, **reading)
+    if json:
+        print_json(found)
+        return
+    facts = [(name, v, MEANINGS[name]) for name, v in found["facts"].items() if v is not None]
+    print_blocks(
+        [
+            "\n".join(f"{name:<14}{text}" for name, text in _account(found).items() if text),
+            Table(["log returns", "", ""], facts) if facts else "",
+            f"`slob calibrate` would refuse this. {found['refusal']}" if found["refusal"] else "",
+        ]
+    )
+
+
+def _account(found: dict[str, Any]) -> dict[str, str | None]:
+    length = f" of {found['bar']}" if found["bar"] else ", one a row"
+    because = f" ({'; '.join(found['dropped_because'])})" if found["dropped_rows"] else ""
+    return {
+        "data": found["source"],
+        "symbol": found["symbol"],
+        "columns": "; ".join(found["columns"]),
+        "span": found["start"] and f"{found['start']} to {found['end']}",
+        "bars": f"{found['bars']:,}{length}",
+        "sessions": f"{found['sessions']:,}",
+        "returns": f"{found['returns']:,}",
+        "filled bars": f"{found['filled_bars']:,}",
+        "dropped rows": f"{found['dropped_rows']:,}{because}",
+        "prices": f"first {found['first']:.10g}, last {found['last']:.10g}",
+        "tick": f"{found['tick']:g}" if found["tick"] else "none found",
+        "spikes": _one_a_line(found["spikes"]),
+        "notes": _one_a_line(found["notes"]),
+    }
+
+
+def _one_a_line(items: list[str]) -> str:
+    more = [f"and {len(items) - LISTED:,} more, which --json lists"] * (len(items) > LISTED)
+    return f"\n{'':<14}".join(items[:LISTED] + more)

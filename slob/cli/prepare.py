@@ -1,0 +1,42 @@
+"""`slob prepare`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from slob import defaults
+from slob.cli import options as o
+from slob.cli.output import print_json
+from slob.cli.reading import with_reading_options
+
+LISTED = 20
+
+
+@with_reading_options
+def prepare(
+    data: o.Data,
+    out: Annotated[Path, Option(metavar="FOLDER", help="For the files of bars and tasks.txt.")],
+    reading: dict[str, Any],
+    by: Annotated[str, Option(metavar="GROUPS", help="symbol, day or both.")] = defaults.BY,
+    force: o.Force = False,
+    quiet: o.Quiet = False,
+    json: o.Json = False,
+) -> None:
+    """Split large exports into small files of bars, with a task list for a job array."""
+    from slob.results.tables import counted
+    from slob.workflows.prepare import SKIPPED, TASKS, prepare
+
+    done = prepare(data, by=by, out=out, force=force, quiet=quiet, **reading)
+    if json:
+        print_json(done)
+        return
+    print(
+        f"{counted(len(done['files']), 'file')} of bars in {out}, and "
+        f"{counted(done['tasks'], 'task')} in {out / TASKS}."
+    )
+    for note in done["notes"][:LISTED]:
+        print(f"Note: {note}.")
+    if done["skipped"]:
+        print(f"{len(done['skipped']):,} left out of the tasks, as {out / SKIPPED} records:")
+        print("\n".join(f"  {line}" for line in done["skipped"][:LISTED]))

@@ -1,0 +1,25 @@
+import json
+
+import pytest
+
+import slob
+
+
+def test_every_file_gives_its_known_figures_with_no_options(market):
+    expected = json.loads((market / "expected.json").read_text())
+    assert len(expected) >= 16
+    for name, figures in expected.items():
+        found = slob.inspect(market / name)
+        assert {key: found[key] for key in figures} == pytest.approx(figures, rel=1e-6), name
+        assert not found["spikes"], name
+        assert found["refusal"] is None or found["returns"] < 40, name
+
+
+def test_every_file_reads_back_the_same_once_prepared(market, tmp_path):
+    for number, name in enumerate(json.loads((market / "expected.json").read_text())):
+        before = slob.inspect(market / name)
+        if before["refusal"] is None:
+            done = slob.prepare(market / name, by="symbol", out=tmp_path / str(number), quiet=True)
+            after = slob.inspect(done["files"][0]["file"])
+            for key in ("bars", "sessions", "start", "end", "bar", "tick", "facts"):
+                assert after[key] == before[key], (name, key)
