@@ -64,12 +64,13 @@ def density_surface(result: Simulation) -> Chart:
             plain_ticks(axis, 4)
 
     caption = f"The same book as a surface over price and time, up to bar {times[-1]:.0f}."
-    return Chart([draw], caption, (5.2, 4.0), "3d")
+    return Chart([draw], caption, (WIDE[0], 4.0), "3d")
 
 
 def save_animation(result: Simulation, path: PathLike, bars: int = OPENING) -> None:
-    """A GIF of the book's first bars, in at most 100 frames."""
-    times, prices, density, mids = _sampled(result, bars, 100, 400)
+    """A GIF of the book's first bars: a frame for each, up to 200 frames."""
+    frames = min(bars + 1, result.prices.shape[1], 200)
+    times, prices, density, mids = _sampled(result, bars, frames, 400)
     limit = 1.1 * np.abs(density).max()
 
     def draw(axes: Axes) -> None:
@@ -77,7 +78,7 @@ def save_animation(result: Simulation, path: PathLike, bars: int = OPENING) -> N
         axes.set(title="Bar 0", ylim=(-limit, limit))
 
     figure = Chart([draw], "", WIDE).figure()
-    (axes,), writer = figure.axes, PillowWriter(fps=12)
+    (axes,), writer = figure.axes, PillowWriter(fps=10)
     with replacing(Path(path)) as temporary:
         gif = temporary.with_suffix(".gif")  # Pillow takes the format from the name
         with writer.saving(figure, gif, dpi=100):

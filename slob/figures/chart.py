@@ -45,7 +45,7 @@ class Chart:
             for place, panel in enumerate(self.panels, 1):
                 panel(figure.add_subplot(rows, columns, place, projection=self.projection))
             for axes in _all_axes(figure):
-                plain_ticks(axes.xaxis, 4 if width < WIDE[0] else 6)
+                plain_ticks(axes.xaxis, 5 if width < WIDE[0] else 7)
                 plain_ticks(axes.yaxis)
             if legend and (keys := legend_keys(figure)):
                 across = max(int(width * columns // 2), 1)

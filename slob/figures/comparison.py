@@ -1,5 +1,6 @@
 """Several results on one page, be they two or a job array's hundreds."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -47,8 +48,8 @@ def page(
     entries: Sequence[Entry], whole: Callable[[int], Result], missing: Mapping[str, str]
 ) -> str:
     """`whole` gives the result of an entry's number, from 0. `missing` has reasons by name."""
-    kinds = Counter(entry.summary["kind"] for entry in entries)
-    lead = [f"{counted(count, 'file')} from slob {kind}." for kind, count in kinds.items()]
+    jobs = Counter(f"slob {each.summary['kind']} ({_setup(each.summary)})" for each in entries)
+    lead = [f"{counted(count, 'file')} from {job}." for job, count in jobs.items()]
     unfinished = sum(not entry.summary["finished"] for entry in entries)
     alerts = [f"{counted(len(missing), 'task')} left no result."] * bool(missing)
     alerts += [f"Not finished: {counted(unfinished, 'file')}."] * bool(unfinished)
@@ -59,23 +60,30 @@ def page(
     return render(title, [" ".join(lead), Findings(alerts)], sections)
 
 
+def _setup(summary: Tree) -> str:
+    return ", ".join(summary[key] for key in ("model", "method", "distance") if key in summary)
+
+
 def _missing(missing: Mapping[str, str]) -> Table:
     return Table(["task", "reason"], ([str(name), str(why)] for name, why in missing.items()))
 
 
 def _sections(entries: Sequence[Entry], whole: Callable[[int], Result]) -> Iterator[Section]:
     summaries = [entry.summary for entry in entries]
-    files = [*comparison(summaries, numbered=True)]
+    folders = {os.path.split(each["file"])[0] for each in summaries}
+    folder = folders.pop() if len(folders) == 1 else ""
+    named = [each | {"file": os.path.split(each["file"])[1]} for each in summaries]
+    table, key = comparison(named if folder else summaries, numbered=True)
+    files: list[Part] = [f"In {folder}:", table] if folder else [table]
     runs = {number: entry for number, entry in enumerate(entries, 1) if entry.estimates}
     fits = {number: run.summary["fit"] for number, run in runs.items() if run.summary["fit"]}
     if runs:
-        charts = [estimates(runs)]
-        # A long list of files would push the overview off the first screen.
-        yield Section("Estimates", [*files, *charts] if len(entries) <= FEW else charts)
+        tables = [*files, key] if len(entries) <= FEW else [_overview(runs)]
+        yield Section("Estimates", [*tables, estimates(runs)])
         yield Section("Fit", [fit(fits)] if fits else [])
         yield Section("Findings", [_findings(runs)])
     if not runs or len(entries) > FEW:
-        yield Section("Files", files if runs else files[:1])
+        yield Section("Files", [*files, key] if runs else files)
     others = [number for number, entry in enumerate(entries) if not entry.estimates]
     for number in others[:MOST_DRAWN]:
         result = whole(number)
@@ -92,6 +100,30 @@ def _sections(entries: Sequence[Entry], whole: Callable[[int], Result]) -> Itera
     yield Section("Run them again", [advice, Commands(lines)])
 
 
+def _by_label(runs: Mapping[int, Entry]) -> dict[str, dict[int, Tree]]:
+    """For each parameter, its figures by file number."""
+    found: dict[str, dict[int, Tree]] = {}
+    for number, run in runs.items():
+        for label, figures in run.estimates.items():
+            found.setdefault(label, {})[number] = figures
+    return found
+
+
+def _overview(runs: Mapping[int, Entry]) -> Table:
+    rows = (
+        [
+            label,
+            len(found),
+            *np.quantile([each["mean"] for each in found.values()], [0, 0.5, 1]).tolist(),
+            sum(bool(each["identified"]) for each in found.values()),
+            sum(bool(each["presses"]) for each in found.values()),
+        ]
+        for label, found in _by_label(runs).items()
+    )
+    means = ["lowest mean", "median", "highest"]
+    return Table(["parameter", "files", *means, "identified", "at a prior's end"], rows)
+
+
 def _findings(runs: Mapping[int, Entry]) -> Part:
     files: dict[str, list[int]] = {}
     for number, run in runs.items():
@@ -100,23 +132,20 @@ def _findings(runs: Mapping[int, Entry]) -> Part:
     if not files:
         return "Every parameter is identified, and every statistic is matched."
     rows = (
-        [sentence, len(numbers), ", ".join(map(str, numbers[:8])) + " …" * (len(numbers) > 8)]
+        [sentence, len(numbers), ", ".join(map(str, numbers[:6])) + "…" * (len(numbers) > 6)]
         for sentence, numbers in sorted(files.items(), key=lambda item: -len(item[1]))
     )
     return Table(["finding", "files", "which"], rows)
 
 
 def estimates(runs: Mapping[int, Entry]) -> Chart:
-    labels = list({label: None for run in runs.values() for label in run.estimates})
-    setups = {
-        number: ", ".join(run.summary[key] for key in ("model", "method", "distance"))
-        for number, run in runs.items()
-    }
+    labels = _by_label(runs)
+    setups = {number: _setup(run.summary) for number, run in runs.items()}
     looks = {setup: place for place, setup in enumerate(dict.fromkeys(setups.values()))}
-    size, width = (5, 1.5) if len(runs) <= FEW else (2, 0.4)
+    size, width, alpha = (5, 1.5, 0.6) if len(runs) <= FEW else (2, 0.4, 0.3)
 
     def draw(label: str, axes: Axes) -> None:
-        found = {n: run.estimates[label] for n, run in runs.items() if label in run.estimates}
+        found = labels[label]
         for setup, look in looks.items():
             numbers = np.array([number for number in found if setups[number] == setup], int)
             if not len(numbers):
@@ -127,7 +156,7 @@ def estimates(runs: Mapping[int, Entry]) -> Chart:
             )
             ranged, vague = np.isfinite(identified), identified == 0
             colour, marker = f"C{look}", MARKERS[look % len(MARKERS)]
-            axes.vlines(numbers[ranged], low[ranged], high[ranged], colour, lw=width, alpha=0.5)
+            axes.vlines(numbers[ranged], low[ranged], high[ranged], colour, lw=width, alpha=alpha)
             axes.plot(numbers, mean, marker, color=colour, ms=size, label=setup)
             axes.plot(numbers[vague], mean[vague], marker, color=colour, ms=size, mfc="w", mew=0.6)
         if truths := {number: each["truth"] for number, each in found.items() if "truth" in each}:
@@ -145,7 +174,7 @@ def estimates(runs: Mapping[int, Entry]) -> Chart:
     )
     if len(labels) > MOST_PANELS:
         caption += f" Only the first {MOST_PANELS} parameters are drawn."
-    panels = [partial(draw, label) for label in labels[:MOST_PANELS]]
+    panels = [partial(draw, label) for label in list(labels)[:MOST_PANELS]]
     return Chart(panels, caption) if len(runs) <= FEW else Chart(panels, caption, (WIDE[0], 2.4))
 
 

@@ -1,18 +1,20 @@
 """Prices and their stylised facts, against the band of many simulated paths."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 from scipy.stats import norm
 from statsmodels.graphics.gofplots import ProbPlot
 from statsmodels.tsa.stattools import acf
 
 from slob.arrays import Floats, Integers
 from slob.figures.chart import WIDE, Chart
-from slob.figures.style import BAND, BLUE, GREY, INK, RED
+from slob.figures.style import BAND, BLUE, GREY, INK, RED, SKY
 from slob.results.run import Run
 from slob.results.simulation import Simulation
 from slob.results.tables import counted
@@ -40,13 +42,17 @@ class Series:
     returns: Floats
     simulated: Floats
     origin: str  # of the simulated rows
+    tick: float  # as a log return; 0 if prices are not rounded
     sessions: int = 1
 
     def band_in_words(self) -> str:
-        if not len(self.simulated):
+        if not (count := len(self.simulated)):
             return ""
-        paths = counted(len(self.simulated), "path")
-        return f" The band holds 95% of {paths} {self.origin}: outside it, the two differ."
+        held, odds = ("95%", "1 in 20") if count >= 39 else ("all", f"2 in {count + 1}")
+        return (
+            f" The band holds {held} of {counted(count, 'path')} {self.origin}: by chance, {odds} "
+            "of another path's points would lie outside it."
+        )
 
 
 def series_of(result: Run | Simulation) -> Series | None:
@@ -56,15 +62,18 @@ def series_of(result: Run | Simulation) -> Series | None:
         returns = data["returns"]
         simulated = log_returns(result.predictive) if result.finished else returns[None][:0]
         origin = f"simulated from the {'posterior' if result.is_posterior else 'estimates'}"
+        tick = json.loads(data["description"])["tick"] / data["prices"].mean()
         sessions = len(data["session_starts"])
-        return Series("data", data["prices"][0], returns, simulated, origin, sessions)
+        return Series("data", data["prices"][0], returns, simulated, origin, tick, sessions)
     prices = _leading(result)
     returns = log_returns(prices)
     (valid,) = np.nonzero(np.isfinite(returns).all(axis=1) & returns.any(axis=1))
     if not len(valid) or returns.shape[1] < MIN_RETURNS:
         return None
     first, others = valid[0], returns[valid[1:]]
-    return Series(f"path {first}", prices[first, 0], returns[first], others, "of this simulation")
+    name, tick = f"path {first}", float(np.max(result.values.get("tick", 0)) / prices[first].mean())
+    others = others if len(others) > 1 else others[:0]  # one path makes no band
+    return Series(name, prices[first, 0], returns[first], others, "of this simulation", tick)
 
 
 def _leading(result: Simulation) -> Floats:
@@ -126,8 +135,8 @@ def _thinned(values: Floats) -> tuple[Integers, Floats]:
 def _band(axes: Axes, x: Floats | Integers, rows: Floats) -> None:
     rows = rows[np.isfinite(rows).all(axis=1)]
     if len(rows):
-        low, middle, high = np.quantile(rows, [0.025, 0.5, 0.975], axis=0)
-        axes.fill_between(x, low, high, color=BAND, lw=0, label="model, 95% band")
+        low, middle, high = np.quantile(rows, [0.025, 0.5, 0.975], axis=0, method="weibull")
+        axes.fill_between(x, low, high, color=BAND, lw=0, label="model, band")
         axes.plot(x, middle, color=BLUE, lw=1, label="model, median")
 
 
@@ -151,7 +160,9 @@ def _returns_in_band(series: Series, axes: Axes) -> None:
     _returns(series.returns, axes)
     if len(series.simulated):
         ends = BASIS_POINTS * np.quantile(series.simulated, [0.025, 0.975])
-        axes.axhspan(*ends, color=BAND, alpha=0.65, lw=0, zorder=3)
+        axes.axhspan(*ends, color=BAND, lw=0)
+        for end in ends:  # a long series covers the band
+            axes.axhline(end, color=SKY, lw=1)
 
 
 def _quantiles(series: Series, axes: Axes) -> None:
@@ -177,6 +188,7 @@ def _correlations(series: Series, of: str, use: Callable[[Floats], Floats], axes
         axes.axhline(edge, color=GREY, ls=":", lw=1, label="white noise, 95%")
     axes.plot(lags, found.acf[1:], "o-", color=INK, lw=0.6, ms=2)
     axes.set(title=f"ACF of {of}", xlabel="lag (bars)", ylabel="autocorrelation")
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
 
 
 def histograms(series: Series) -> Chart:
@@ -191,10 +203,13 @@ def _histogram(series: Series, tails: bool, axes: Axes) -> None:
     returns = BASIS_POINTS * series.returns
     mean, sd = returns.mean(), returns.std(ddof=1)
     reach = 1.02 * np.abs(returns).max() if tails else abs(mean) + 4 * sd
-    # An odd number of bins puts the zero returns in the middle of one.
-    bins = 2 * int(np.clip(len(returns) ** 0.5 / 2, 5, 20)) + 1
+    width = reach / np.clip(len(returns) ** 0.5 / 2, 5, 20)
+    if tick := BASIS_POINTS * series.tick:  # bins that held unequal numbers of ticks would zigzag
+        width = tick * (2 * (width / tick // 2) + 1)
+    bins = 2 * int(np.ceil(reach / width)) + 1  # odd, so that zero is in the middle of one
+    reach = width * bins / 2
     edges, fine = np.linspace(-reach, reach, bins + 1), np.linspace(-reach, reach, 200)
-    middles, one = (edges[1:] + edges[:-1]) / 2, 1 / (len(returns) * (edges[1] - edges[0]))
+    middles, one = (edges[1:] + edges[:-1]) / 2, 1 / (len(returns) * width)
 
     def density(row: Floats) -> Floats:
         return one * np.histogram(BASIS_POINTS * row, bins, (-reach, reach))[0]

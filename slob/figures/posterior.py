@@ -11,11 +11,10 @@ from matplotlib.ticker import MaxNLocator
 
 from slob.arrays import Floats, Integers
 from slob.figures.chart import Chart
-from slob.figures.style import BLUE, GREY, INK, RED, SKY, labelled, plain_ticks, prior_scale
-from slob.inference.weighted import quantiles
+from slob.figures.style import BLUE, GREY, INK, QUIET, RED, SKY, labelled, plain_ticks, prior_scale
+from slob.inference.weighted import effective_sample_size, quantiles
 from slob.results.run import Run
 
-BINS = 30
 MOST_DOTS = 2500  # in one cell of the scatter matrix
 CELL = 1.6  # inches
 
@@ -44,7 +43,7 @@ def _marginal(run: Run, name: str, axes: Axes) -> None:
             note += f", at {figures['presses']} end"
         elif not figures["identified"]:
             note = "not identified"
-        colour = GREY if figures["identified"] and not figures["presses"] else RED
+        colour = QUIET if figures["identified"] and not figures["presses"] else RED
         axes.set_title(note, loc="right", color=colour, size=8.5, weight="normal")
         ends, top = (figures["q05"], figures["q95"]), axes.get_xaxis_transform()
         axes.plot(ends, (0.97, 0.97), color=BLUE, lw=3, transform=top, label="90% interval")
@@ -52,12 +51,13 @@ def _marginal(run: Run, name: str, axes: Axes) -> None:
 
 def _histogram(run: Run, name: str, axes: Axes, span: Floats) -> None:
     scale, prior, figures = _scale(run, name), run.prior[name], run.parameters[name]
-    edges = (np.geomspace if scale == "log" else np.linspace)(span[0], span[1], BINS + 1)
+    bins = int(np.clip(effective_sample_size(run.weights) ** 0.5, 15, 40))
+    edges = (np.geomspace if scale == "log" else np.linspace)(span[0], span[1], bins + 1)
     shares = np.histogram(run.values[name], edges, weights=run.weights / run.weights.sum())[0]
     before = np.diff(np.interp(edges, np.sort(prior), np.linspace(0, 1, len(prior))))
     label = "posterior" if run.is_posterior else "estimates"
     axes.stairs(shares, edges, fill=True, color=SKY, lw=0, label=label)
-    axes.stairs(before, edges, baseline=None, color=GREY, lw=1.3, label="prior")
+    axes.stairs(before, edges, baseline=None, color=GREY, lw=2, label="prior")
     axes.axvline(figures["mean"], color=INK, lw=1, label="mean")
     axes.axvline(figures["q50"], color=INK, lw=1, ls=":", label="median")
     if name in run.truth:

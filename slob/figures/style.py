@@ -13,7 +13,7 @@ from matplotlib.axis import Axis
 from slob.results.result import Result
 
 BLUE, RED, GREEN, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9"
-INK, GREY, BAND, PALE = "#222b35", "#8a949e", "#b5dbf2", "#e3e7ea"
+INK, QUIET, GREY, BAND, PALE = "#222b35", "#55616d", "#8a949e", "#b5dbf2", "#e3e7ea"
 
 
 def styled() -> AbstractContextManager[None]:
@@ -30,10 +30,10 @@ def prior_scale(result: Result, name: str) -> str:
     return "log" if result.settings["priors"].get(name, "").startswith("log:") else "linear"
 
 
-def plain_ticks(axis: Axis, most: int = 5) -> None:
-    """A few ticks, each a whole number in itself: no offset or multiplier in a corner."""
-    if not axis.isDefault_majfmt:
-        return
+def plain_ticks(axis: Axis, most: int = 6) -> None:
+    """A few ticks, each spelt in full: no offset or multiplier in a corner."""
+    if not isinstance(axis.get_major_formatter(), ticker.ScalarFormatter | ticker.LogFormatter):
+        return  # the panel chose its own labels
     low, high = sorted(axis.get_view_interval())
     logged = axis.get_scale() == "log"
     if logged and high > 4 * low:
@@ -41,17 +41,18 @@ def plain_ticks(axis: Axis, most: int = 5) -> None:
         steps = (1, 2, 5) if 3 * decades <= most else (1, 3) if 2 * decades <= most else (1,)
         axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=max(most, 3) + 1))
     elif axis.isDefault_majloc:
-        axis.set_major_locator(ticker.MaxNLocator(most, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(ticker.MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]))
     axis.set_minor_locator(ticker.NullLocator())
-    ordinary = 2e-3 <= max(-low, high) < 1e6 and not (logged and low < 1e-4)
+    ordinary = 2e-3 <= max(-low, high) < 2e6 and not (logged and low < 2e-5)
 
     def spell(value: float, _place: float) -> str:
         if not logged and abs(value) < 1e-9 * (high - low):
             return "0"
-        if ordinary:
+        if ordinary or value == 1:
             return np.format_float_positional(value, 9, fractional=False, trim="-").replace(
                 "-", "−"
             )
-        return np.format_float_scientific(value, 8, trim="-", exp_digits=1).replace("-", "−")
+        text = np.format_float_scientific(value, 8, trim="-", exp_digits=1)
+        return text.replace("-", "−").replace("+", "")
 
     axis.set_major_formatter(spell)

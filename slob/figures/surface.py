@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from slob.figures.chart import Chart
-from slob.figures.style import INK, RED, labelled, plain_ticks, prior_scale
+from slob.figures.style import INK, RED, labelled, prior_scale
 from slob.results.surface import Surface
 
 
@@ -20,7 +20,7 @@ def distances(result: Surface) -> Chart:
         axes.set(xlabel=labelled(result, across), ylabel=labelled(result, up))
         axes.grid(False)
         label = f"{result.settings['distance']} distance"
-        plain_ticks(axes.figure.colorbar(mesh, ax=axes, label=label).ax.yaxis, 6)
+        axes.figure.colorbar(mesh, ax=axes, label=label)
         least = result.nearest[across], result.nearest[up]
         axes.plot(*least, "o", color="white", mec=INK, ms=8, clip_on=False, label="least distance")
         if result.truth:

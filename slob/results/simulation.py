@@ -1,5 +1,7 @@
 """The result of a simulation."""
 
+import numpy as np
+
 from slob.arrays import Floats, Tree, Values
 from slob.results.result import Result
 
@@ -21,7 +23,7 @@ class Simulation(Result):
         return self.tree.get("trace", {})
 
     def summary(self) -> Tree:
-        fixed = {name: value for name, value in self.values.items() if isinstance(value, float)}
+        fixed = {name: value for name, value in self.values.items() if np.isscalar(value)}
         return super().summary() | {
             "paths": self.settings["paths"],
             "fixed": fixed,

@@ -105,7 +105,10 @@ def _check(summary: Tree) -> Blocks:
     )
     yield Table(
         ["parameter", "90% coverage", "error against prior's sd", "verdict"],
-        ([name, *each.values()] for name, each in summary["parameters"].items()),
+        (
+            [name, each["coverage90"], each["relative_rmse"], _verdict(each["verdict"])]
+            for name, each in summary["parameters"].items()
+        ),
     )
 
 
@@ -131,6 +134,10 @@ def _impact(summary: Tree) -> Blocks:
     )
 
 
+def _verdict(verdict: str) -> str:
+    return verdict if verdict == "calibrated" else Flag(verdict)
+
+
 LAYOUTS: dict[str, Callable[[Tree], Blocks]] = {
     "simulate": _simulation,
     "calibrate": _run,
@@ -146,18 +153,21 @@ def blocks_of(result: Result) -> list[str | Table]:
 
 
 def comparison(summaries: Sequence[Tree], *, numbered: bool = False) -> Blocks:
+    """Numbered for a page, which also leaves out a setting that all the files share."""
+    keys = ["model", "method", "distance"]
+    keys = [key for key in keys if not numbered or len({each.get(key) for each in summaries}) > 1]
     estimates: list[Tree] = [each["parameters"] if "estimate" in each else {} for each in summaries]
     names = list({name: None for each in estimates for name in each})
     rows = (
         [
             summary["file"],
-            *(summary.get(key) for key in ("model", "method", "distance")),
+            *(summary.get(key) for key in keys),
             *(_estimate(parameters.get(name)) for name in names),
             _state(summary),
         ]
         for summary, parameters in zip(summaries, estimates, strict=True)
     )
-    headings = ["file", "model", "method", "distance", *names, "facts matched"]
+    headings = ["file", *keys, *names, "facts matched"]
     if numbered:
         headings, rows = ["", *headings], ([n, *row] for n, row in enumerate(rows, 1))
     yield Table(headings, rows)
