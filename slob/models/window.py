@@ -15,7 +15,6 @@ MIN_JITTER = 1e-3  # smaller moves are lost in float32's rounding
 MIN_STEEPNESS = 0.005
 MAX_STEEPNESS = 1.6  # where the kernels' series for the source ends
 MIN_WAIT = 8  # steps; each reset wastes part of a turn
-FITTED_STEPS = 60_000  # the error builds up slowly along a path, so longer ones get more cells
 STEP_OVERHEAD = 11  # the work of a step beside its cells, in pairs of cells
 
 
@@ -31,7 +30,8 @@ def windows_for(schemes: Schemes, bars: float | Floats, jitter: Floats, walled: 
     """`jitter` is the size, in cells, of the price's random move in a step."""
     length, steepness = decay_length(schemes), schemes.steepness
     calm = 0.35 / np.sqrt(np.maximum(jitter, MIN_JITTER))  # the error counts against the moves
-    duration = np.maximum(bars * schemes.steps_per_bar / FITTED_STEPS, 1)
+    # It builds up slowly, so longer bars and longer paths than the thesis's get more cells.
+    duration = np.maximum(schemes.steps_per_bar / 24, 1) ** 2 * np.maximum(bars / 2500, 1)
     settled = length**0.05 * duration**0.1 * (4.2 + steepness + calm)
     # A reset disturbs the whole book, and the disturbance fades as orders are cancelled.
     extra, shrinkage = 2 + 4 * length, length * schemes.decay
