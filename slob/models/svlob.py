@@ -32,7 +32,8 @@ class Svlob(Slob):
         u = price_unit(settings)
         return {
             **super().priors(settings),
-            "sigma": LogUniform(0.02 * u, u),
+            # The data's mean |change| is 0.2·u, which no sigma above about u/3 can match.
+            "sigma": LogUniform(0.02 * u, 0.5 * u),
             "eta": Uniform(0, 1.5),
             "tau": LogUniform(2, 200),
             "k": Uniform(0, 1.5),
