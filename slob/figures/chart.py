@@ -48,7 +48,7 @@ class Chart:
                 plain_ticks(axes.xaxis, 5 if width < WIDE[0] else 7)
                 plain_ticks(axes.yaxis)
             if legend and (keys := legend_keys(figure)):
-                across = max(int(width * columns // 2), 1)
+                across = max(int(width * columns // 1.5), 1)
                 figure.legend(keys.values(), keys, loc="outside lower center", ncols=across)
                 figure.set_figheight(height * rows + 0.22 * ceil(len(keys) / across))
         return figure

@@ -1,6 +1,7 @@
 """A calibration's particles. Every chart uses their weights."""
 
 from functools import partial
+from textwrap import fill
 
 import numpy as np
 from matplotlib import colormaps
@@ -44,6 +45,8 @@ def _marginal(run: Run, name: str, axes: Axes) -> None:
         elif not figures["identified"]:
             note = "not identified"
         colour = QUIET if figures["identified"] and not figures["presses"] else RED
+        if len(name) + len(note) > 32:
+            axes.set_title("", loc="left")  # there is no room, and the axis names it too
         axes.set_title(note, loc="right", color=colour, size=8.5, weight="normal")
         ends, top = (figures["q05"], figures["q95"]), axes.get_xaxis_transform()
         axes.plot(ends, (0.97, 0.97), color=BLUE, lw=3, transform=top, label="90% interval")
@@ -135,7 +138,7 @@ def _matrix(run: Run, frame: Axes) -> None:
                 (axes.xaxis, axes.yaxis), (across, up), outer, strict=True
             ):
                 if shown:
-                    axis.set_label_text(labelled(run, name).replace(" (", "\n("), size=8.5)
+                    axis.set_label_text(fill(labelled(run, name), 12), size=8.5)
                     plain_ticks(axis, 3)
                 else:
                     axis.set_ticks([], [])

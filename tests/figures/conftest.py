@@ -11,7 +11,8 @@ QUICK = {"distance": "bbwm", "particles": 40, "max_simulations": 600, "seed": 1,
 def files(tmp_path_factory, series):
     """A small result file of each kind."""
     folder = tmp_path_factory.mktemp("results")
-    made = {name: folder / f"{name}.h5" for name in ("book", "run", "points", "surface", "check")}
+    names = "book", "run", "points", "surface", "check", "impact"
+    made = {name: folder / f"{name}.h5" for name in names}
     slob.simulate("svlob", 5, T=40, density=True, seed=1, out=made["book"], quiet=True)
     two = {"D": 1, "mu": 1, "alpha": 100}
     slob.calibrate(series, fixed=two, out=made["run"], **QUICK)
@@ -19,6 +20,7 @@ def files(tmp_path_factory, series):
     grid = {"distance": "bbwm", "points": 4, "replicates": 1, "seed": 1, "quiet": True}
     slob.surface(series, ["sigma", "nu"], out=made["surface"], **grid)
     slob.check(model="arma", T=60, trials=20, out=made["check"], **QUICK | {"distance": "madwe"})
+    slob.impact("lob", size=[1, 2], bars=3, after=3, seed=1, out=made["impact"], quiet=True)
     return made
 
 

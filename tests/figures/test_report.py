@@ -135,7 +135,13 @@ def test_mixed_kinds_are_compared(files, out, capsys):
     assert main(["report", *names, "--out", str(out), "--json"]) == 0
     assert json.loads(capsys.readouterr().out) == {"report": str(out), "files": names}
     assert headings(out)[:3] == ["Estimates", "Fit", "Findings"]
-    assert headings(out)[3:-1] == ["File 1: simulate", "File 4: surface", "File 5: check"]
+    assert headings(out)[3:-1] == [
+        "File 1: simulate",
+        "File 4: surface",
+        "File 5: check",
+        "Other files",
+    ]
+    assert "Expected impact" in words(out)
     assert all(slob.load(path).command in words(out) for path in names)
     assert ">sigma (price/bar)<" in pictures(out)  # beside arma's sigma, which has no unit
     assert "mathdefault" not in pictures(out)

@@ -10,6 +10,7 @@ ROOT = Path(__file__).parents[2]
 INPUTS = {
     "book": "book",
     "check": "check",
+    "impact": "impact",
     "posterior": "run",
     "stylised_facts": "run",
     "surface": "surface",
