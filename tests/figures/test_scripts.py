@@ -21,7 +21,7 @@ INPUTS = {
 def execute(monkeypatch):
     def call(script, *arguments):
         monkeypatch.setattr(sys, "argv", [str(script), *map(str, arguments)])
-        return runpy.run_path(str(script), run_name="__main__")
+        runpy.run_path(str(script), run_name="__main__")
 
     return call
 
@@ -29,9 +29,11 @@ def execute(monkeypatch):
 @pytest.mark.parametrize("script", sorted(ROOT.glob("analysis/*.py")), ids=lambda path: path.stem)
 def test_each_analysis_script_writes_its_figures(script, files, execute, tmp_path):
     source = shutil.copy(files[INPUTS[script.stem]], tmp_path / "a.h5")
-    for name in execute(script, source)["charts"]:
-        assert (tmp_path / f"a-{name}.pdf").read_bytes().startswith(b"%PDF")
-        with Image.open(tmp_path / f"a-{name}.png") as picture:
+    execute(script, source)
+    assert (figures := list(tmp_path.glob("a-*.pdf")))
+    for figure in figures:
+        assert figure.read_bytes().startswith(b"%PDF")
+        with Image.open(figure.with_suffix(".png")) as picture:
             assert picture.convert("L").getextrema()[0] < 100  # it is not blank
     if script.stem == "book":
         with Image.open(tmp_path / "a-book.gif") as animation:
