@@ -1,5 +1,7 @@
 """Impact against time and against size, and the book as an order eats into it."""
 
+from functools import partial
+
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
@@ -22,14 +24,19 @@ def against_time(result: Impact) -> Chart:
     places = np.linspace(0, len(by_size) - 1, min(len(by_size), MOST_PATHS))
     shown = by_size[np.rint(places).astype(int)]
 
-    def draw(axes: Axes) -> None:
+    def draw(relative: bool, axes: Axes) -> None:
         axes.axvspan(0, result.bars, color=GREY, alpha=0.12, lw=0, label="while trading")
         for place, order in enumerate(shown):
-            mean, low, high = result.band(result.paths[:, order])
+            peaks = result.draws["peak"][:, order, None]
+            scale = np.where(peaks == 0, 1, peaks) / 100 if relative else 1
+            mean, low, high = result.band(result.paths[:, order] / scale)
             axes.fill_between(result.times, low, high, color=f"C{place}", alpha=0.2, lw=0)
             axes.plot(result.times, mean, color=f"C{place}", label=_name(result, order))
-        axes.set(title="Impact against time", xlim=(0, result.times[-1]))
-        axes.set(xlabel="time from the order's start (bars)", ylabel="impact (price)")
+        axes.set(xlabel="time from the order's start (bars)", xlim=(0, result.times[-1]))
+        if relative:
+            axes.set(title="As a share of the peak", ylabel="impact (% of the peak)")
+        else:
+            axes.set(title="Impact against time", ylabel="impact (price)")
 
     caption = (
         "The expected price with the order, less the price without it. What falls away after the "
@@ -37,7 +44,7 @@ def against_time(result: Impact) -> Chart:
     )
     if len(shown) < len(by_size):
         caption += f" {len(shown)} of the {len(by_size)} orders are drawn."
-    return Chart([draw], caption, WIDE)
+    return Chart([partial(draw, False), partial(draw, True)], caption, WIDE)
 
 
 def against_size(result: Impact) -> Chart:
@@ -50,10 +57,10 @@ def against_size(result: Impact) -> Chart:
     }
 
     def draw(axes: Axes) -> None:
-        for name, colour, marker in ("peak", BLUE, "o"), ("permanent", RED, "s"):
+        for name, colour, width in ("peak", BLUE, 2.6), ("permanent", RED, 1.2):
             mean, low, high = result.band(np.abs(curve[name]))
             axes.fill_between(sizes, low, high, color=colour, alpha=0.18, lw=0)
-            axes.plot(sizes, mean, marker=marker, ms=3, color=colour, label=name)
+            axes.plot(sizes, mean, "o-", lw=width, ms=2.5 * width, color=colour, label=name)
         for name, (label, colour, dashes) in laws.items():
             if name in curve and curve[name].all():
                 axes.plot(sizes, curve[name].mean(axis=0), dashes, color=colour, label=label)
@@ -62,9 +69,10 @@ def against_size(result: Impact) -> Chart:
         axes.set(xlabel=f"size ({unit})", ylabel="|impact| (price)")
 
     caption = (
-        "Impact is proportional to size until an order is several times the volume traded "
-        "meanwhile, and bends towards a square root only beyond that. The dashed line, for steady "
-        "orders, is the law of a book that cancels nothing. The dotted one has a slope of ½."
+        "Impact bends towards a square root only for an order that outweighs the volume traded "
+        "and ends well within 1/nu bars. Otherwise the book refills, and impact is proportional to "
+        "size. The dashed line, for steady orders, is the law of a book that cancels nothing. The "
+        "dotted one has a slope of ½."
     )
     return Chart([draw], caption, WIDE)
 
@@ -78,16 +86,16 @@ def eaten_book(result: Impact) -> Chart:
         moments = zip(book["times"], book["density"], book["prices"], strict=True)
         for (time, density, price), colour in zip(moments, [GREY, *shades, RED], strict=False):
             ended = time > result.bars
-            label = f"{time - result.bars:.4g} bars after" if ended else f"bar {time:.4g}"
+            label = f"{time - result.bars:.4g} bars after" if ended else f"bar {round(time, 1):g}"
             axes.plot(book["x"], density, "--" if ended else "-", color=colour, label=label)
             axes.plot(price, 0, "o", color=colour, ms=4)
         axes.set(title="The book as the order eats into it", xlim=book["x"][[0, -1]])
         axes.set(xlabel="price, from where it began", ylabel=DENSITY)
 
     caption = (
-        f"The book under the largest order ({_name(result, book['order'])}), without noise"
-        f"{', at the draw with the median peak' * bool(result.varied)}. Dots mark the price. A "
-        "slow order slides the book along. A fast one piles up behind the price, and steepens it."
+        f"The book under the largest order ({_name(result, book['order'])}), on one lattice and "
+        f"without noise{', at the draw with the median peak' * bool(result.varied)}. Dots mark the "
+        "price. A slow order slides the book along. A fast one leaves it thin behind the price."
     )
     return Chart([draw], caption, WIDE)
 

@@ -15,8 +15,6 @@ MAX_PATHS = 512
 CONVERGED = 0.01  # the error that refinement may leave, as a share of the peak
 MAX_LATTICES, MAX_UPDATES, MAX_STEPS = 8, 4e9, 2e7  # the last two are of one path
 LINEAR_SHARE = 0.25  # of J. The equation's impact is proportional to size up to this rate
-# Here a lattice's pull on the price has no slope, and its error is near its mean over a cell.
-NEUTRAL_START = 0.25
 
 
 @dataclass(frozen=True)
@@ -79,10 +77,13 @@ def lattices(
     model: BookModel, values: Mapping[str, float], order: Order, after: int
 ) -> list[Venue]:
     """Each has half the spacing of the last. Three are always given, to estimate the error."""
+    # The error varies across a cell. A long order sweeps over many, but a brief one needs starts
+    # spread over it. The opposite order supplies their mirror images.
+    starts = (1 / 4,) if values["nu"] * order.duration > 2 else (1 / 8, 3 / 8)
     venues: list[Venue] = []
     for halvings in range(MAX_LATTICES):
         dx = float(coarsest_dx(values, order)) / 2**halvings
-        venue = Venue(model, {**values, "dx": dx}, order, after, NEUTRAL_START)
+        venue = Venue(model, {**values, "dx": dx}, order, after, starts)
         steps, cells = venue.steps_and_cells
         if halvings > 2 and (steps > MAX_STEPS or steps * cells > MAX_UPDATES):
             break
@@ -92,9 +93,7 @@ def lattices(
 
 def coarsest_dx(values: Mapping[str, float | Floats], order: Order) -> Floats:
     """It just resolves the book, its source and the order, in whole steps a bar."""
-    # A schedule that changes from bar to bar has features one bar long.
-    duration = 2 / np.abs(np.diff(order.weights, prepend=0, append=0)).sum()
-    book = 12 * np.maximum(values["nu"], 1 / duration)
+    book = 12 * np.maximum(values["nu"], 1 / order.duration)
     rate = np.ceil(np.maximum(book, 0.75 * values["D"] * np.square(values["mu"])))
     return np.sqrt(3 * values["D"] / rate)
 

@@ -1,7 +1,7 @@
 """An order, and what it does to the price on one lattice under one path's noise."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -58,6 +58,11 @@ class Order:
         return len(self.weights)
 
     @property
+    def duration(self) -> float:
+        """Of a steady stretch, in bars: all of them, unless the rate changes on the way."""
+        return 2 / np.abs(np.diff(self.weights, prepend=0, append=0)).sum()
+
+    @property
     def is_steady(self) -> bool:
         return bool(np.allclose(self.weights, self.weights[0], atol=0))
 
@@ -85,14 +90,19 @@ class Venue:
         values: Mapping[str, float],
         order: Order,
         after: int,
-        start: float | None = None,
+        starts: Sequence[float] = (),
     ) -> None:
-        """The price is held from `after` bars past the order. `start` is its place in a cell."""
-        self.model, self.order, self.start = model, order, start
+        """It runs for `after` bars past the order, and the price then stays where it is.
+
+        `starts` are places in a cell to average over, instead of the model's own first price.
+        """
+        self.model, self.order, self.starts = model, order, starts
         self.resets = values.get("alpha", 0) > 0
         # A drift that only slides the book cannot change what an order does to it.
         self.noisy = self.resets or (values["sigma"] > 0 and not model.holds_drift)
-        self.warm_up = min(math.ceil(WARM_UP / values["nu"]), MAX_WARM_UP) * self.noisy
+        # Time to forget lob's first book, and its first price, which lies exactly on a cell.
+        forgetting = min(math.ceil(WARM_UP / values["nu"]), MAX_WARM_UP)
+        self.warm_up = forgetting if self.noisy and not model.holds_drift else 0
         self.values = {**values, "T": self.warm_up + order.bars + after, "L": 0.0, "M": 0.0}
 
     @property
@@ -107,32 +117,35 @@ class Venue:
         The model is symmetric, so half the gap between the order and its opposite has the same
         expectation as the order's gap from no order. Its noise is far smaller.
         """
-        path = self._path(seed, number)
-        flow, steps = self._flow(path), self._steps_at(path, self.order.times)
-        every_step, found = np.arange(path.steps + 1.0), np.empty((len(sizes), len(steps) + 1))
+        paths = self._paths(seed, number)
+        flow, steps = self._flow(paths[0]), self._steps_at(paths[0], self.order.times)
+        every_step, found = np.arange(len(flow) + 1.0), np.empty((len(sizes), len(steps) + 1))
         # A step's volume trades midway between the prices before and after it.
         traded = np.convolve(flow, [0.5, 0.5])
         for row, size in zip(found, sizes, strict=True):
-            prices = path.raw_prices(size * flow, TOLERANCE)
-            impact = (prices - path.raw_prices(-size * flow, TOLERANCE)) / 2
+            gaps = (
+                path.raw_prices(size * flow, TOLERANCE) - path.raw_prices(-size * flow, TOLERANCE)
+                for path in paths
+            )
+            impact = sum(gaps) / (2 * len(paths))
             row[:-1], row[-1] = np.interp(steps, every_step, impact), np.sum(traded * impact)
         return found
 
     def pictures(self, size: float, times: Floats) -> tuple[Pictures, Floats]:
         """The book and its price at those times, on path 0. Prices count from the first."""
-        path = self._path(0, 0)
+        path = self._paths(0, 0)[0]
         orders, steps = size * self._flow(path), np.rint(self._steps_at(path, times)).astype(int)
         return path.pictures(steps, orders, TOLERANCE), path.raw_prices(orders, TOLERANCE)[steps]
 
-    def _path(self, seed: int, number: int) -> ExactPath:
+    def _paths(self, seed: int, number: int) -> list[ExactPath]:
+        """One for each start, all with the same noise."""
         path = self.model.exact(self.values, seed, number)
-        scheme = path.scheme.copy()
+        schemes = path.scheme.repeat(len(self.starts) or 1)
+        schemes["start"] = self.starts or schemes["start"]
         if not self.resets:  # lob's first book is not its resting one, and may be slow to get there
-            scheme.diffusion = scheme.hop
-        if self.start is not None:
-            scheme.start = self.start
+            schemes["diffusion"] = schemes["hop"]
         # The price's level and the lattice's slide would only cost digits.
-        return replace(path, scheme=scheme, p0=0.0, slides=False)
+        return [replace(path, scheme=each, p0=0.0, slides=False) for each in schemes[:, None]]
 
     def _flow(self, path: ExactPath) -> Floats:
         return path.spread_over_steps(np.pad(self.order.weights, (self.warm_up, 0)))

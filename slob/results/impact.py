@@ -158,10 +158,10 @@ class Impact(Result):
             return []
         known = self.tree.get("calibration", {}).get("identified", {})
         listed = ", ".join(f"{name} {share:.0%}" for name, share in notable.items())
-        text = f"Of the variance behind the largest order's band: {listed}."
+        text = f"The largest order's peak owes its variance to {listed}."
         if vague := [name for name in notable if known.get(name) is False]:
             text += (
-                f" The prices did not identify {' or '.join(vague)}, so the prior of {vague[0]} "
+                f" Prices left {', '.join(vague)} unidentified, so the prior of {vague[0]} "
                 "drives the band, and the mean with it."
             )
         return [text]
@@ -197,8 +197,8 @@ class Impact(Result):
         degree = min(len(peaks) // (4 * len(varied) or 1), 3)
         if not (varied and degree and peaks.all() and np.ptp(peaks)):
             return {}
-        ranks = [np.searchsorted(np.sort(x), x) / len(x) - 0.5 for x in varied.values()]
-        terms = np.transpose(ranks)[:, :, None] ** np.arange(1, degree + 1)
+        logs = np.transpose([np.log(x + 1e-3 * x.mean()) for x in varied.values()])  # x may be 0
+        terms = (logs - logs.mean(axis=0))[:, :, None] ** np.arange(1, degree + 1)
         terms, y = terms - terms.mean(axis=0), np.log(np.abs(peaks))
         y -= y.mean()
         fitted = np.linalg.lstsq(terms.reshape(len(y), -1), y)[0].reshape(-1, degree)

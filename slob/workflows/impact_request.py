@@ -65,7 +65,7 @@ def choose_request(
     amounts = _numbers(name, total if typed is None else typed)
     require_count("The number of sizes", len(amounts), 1, MAX_SIZES)
     sells = volumes.max() <= 0
-    if (side == "sell") + sells + (amounts.min() < 0) > 1:
+    if sum([side == "sell", sells, amounts.min() < 0]) > 1:
         raise InputError(
             "A sell is marked twice, which would make it a buy. Keep one of --side sell, a "
             "negative size and a schedule of sells."

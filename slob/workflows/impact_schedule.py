@@ -38,7 +38,7 @@ def _volumes(table: Table, has_duration: bool, max_bars: int) -> Floats:
     position = timed[-1] if timed else _named(table, POSITION)
     amount = _named(table, AMOUNT)
     if amount is None:
-        numeric = [i for i, kind in enumerate(table.kinds) if kind == "number" and i != position]
+        numeric = [i for i in _columns(table) if table.kinds[i] == "number" and i != position]
         if len(numeric) == 2 and position is None and not table.names[numeric[0]]:
             position = numeric.pop(0)
         if len(numeric) != 1:
@@ -73,14 +73,21 @@ def _rows(table: Table, most: int) -> pd.DataFrame:
             raise InputError(f"{table.source} has over {most:,} rows. Add them up by bar.")
     rows = pd.concat(parts).apply(lambda column: column.str.strip())
     totals = rows.apply(lambda column: column.str.match("(grand )?total|sum", case=False))
-    return rows[rows.ne("").any(axis=1) & ~totals.any(axis=1)]
+    filled = rows.ne("").any(axis=1) & ~totals.any(axis=1)
+    # In a lone column, a blank before the last number may be a bar.
+    return rows[filled[::-1].cummax()[::-1] if len(table.names) == 1 else filled]
+
+
+def _columns(table: Table) -> list[int]:
+    """All but running totals and the market's own volume."""
+    others = re.compile("cum|remain|total|market|mkt", re.I)
+    return [column for column, name in enumerate(table.names) if not others.search(name)]
 
 
 def _named(table: Table, wanted: tuple[str, ...]) -> int | None:
     for word in wanted:
-        for column, name in enumerate(table.names):
-            running = re.search("cum|remain|total|market", name, re.I)
-            if re.search(rf"(?<![a-z]){word}s?(?![a-z])", name, re.I) and not running:
+        for column in _columns(table):
+            if re.search(rf"(?<![a-z]){word}s?(?![a-z])", table.names[column], re.I):
                 return column
     return None
 

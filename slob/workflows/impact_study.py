@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from slob import defaults
-from slob.arrays import Floats, Integers, Tree
+from slob.arrays import Floats, Tree
 from slob.errors import InputError, require_count
 from slob.models.book import BookModel
 from slob.models.expectation import CONVERGED, NOISE, coarsest_dx, lattices
@@ -84,7 +84,7 @@ class Study:
             "traded": self.traded,
             "orders": orders,
             "curve": {name: found[name][:, positive] for name in curve if name in found},
-            "book": self._book(found["peak"][:, columns], columns),
+            "book": self._book(orders, int(np.argmax(columns))),
             "cautions": self._cautions(orders),
         }
 
@@ -92,15 +92,16 @@ class Study:
     def _derived(self) -> dict[str, Floats]:
         return {name: each[:, None] for name, each in self.model.derived(self.values).items()}
 
-    def _book(self, peaks: Floats, columns: Integers) -> Tree:
+    def _book(self, orders: Tree, largest: int) -> Tree:
         """The largest order without noise, at the draw whose peak is the median."""
-        largest = np.argmax(columns)
+        peaks = orders["peak"]
         number = int(np.argsort(np.abs(peaks[:, largest]))[len(peaks) // 2])
         quiet, after = self.draw(number) | {"sigma": 0.0, "alpha": 0.0}, int(self.watched[number])
-        if self.refine:
-            venue = lattices(self.model, quiet, self.order, after)[2]
-        else:
-            venue = Venue(self.model, quiet, self.order, after)
+        venue = Venue(self.model, quiet, self.order, after)
+        if self.refine:  # a picture is not extrapolated, so it takes one more halving
+            for venue in lattices(self.model, quiet, self.order, after):
+                if venue.values["dx"] < orders["dx"][number, largest]:
+                    break
         size = self.request.in_book_units(self.request.amounts, self.traded)[number, largest]
         times = np.unique([*np.linspace(0, self.order.bars, 4), self.order.bars + after])
         pictures, prices = venue.pictures(size, times)
