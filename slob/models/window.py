@@ -29,9 +29,10 @@ class Windows:
 def windows_for(schemes: Schemes, bars: float | Floats, jitter: Floats, walled: Mask) -> Windows:
     """`jitter` is the size, in cells, of the price's random move in a step."""
     length, steepness = decay_length(schemes), schemes.steepness
-    calm = 0.35 / np.sqrt(np.maximum(jitter, MIN_JITTER))  # the error counts against the moves
+    moves = np.maximum(jitter, MIN_JITTER)
+    calm = 0.35 / np.sqrt(moves)  # the error counts against the moves
     # A steep source pins a calm price to the lattice, which now and then magnifies the error.
-    pinned = 0.25 * np.maximum(steepness - 0.7, 0) / np.maximum(jitter, 0.02)
+    pinned = np.clip(steepness / (length * moves) - 3, 0, 8)
     # The error builds up slowly, so longer bars and paths than the thesis's get more cells.
     duration = np.maximum(schemes.steps_per_bar / 24, 1) ** 2 * np.maximum(bars / 2500, 1)
     settled = length**0.05 * duration**0.1 * (4.2 + steepness + calm + pinned)

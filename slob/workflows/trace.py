@@ -1,6 +1,5 @@
 """One path in full, from the exact engine."""
 
-import secrets
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +9,7 @@ from slob.arrays import Floats
 from slob.errors import InputError, require_count, require_known
 from slob.models.book import BookModel
 from slob.models.builtin import BUILT_IN
+from slob.seeds import choose_seed
 
 BOOK_MODELS = {name: model for name, model in BUILT_IN.items() if isinstance(model, BookModel)}
 
@@ -63,8 +63,7 @@ def trace(
     complete = book.complete(values)
     if several := [name for name, value in complete.items() if np.ndim(value)]:
         raise InputError(f"A trace is one path, so {several[0]} must be one number.")
-    seed = secrets.randbits(32) if seed is None else seed
-    require_count("seed", seed, 0, 2**64 - 1)
+    seed = choose_seed(seed)
     require_count("path", path, 0, 2**63 - 1)
     normals, waits = _series("normals", normals), _series("waits", waits)
     if waits is not None and np.any(waits < 0):
@@ -72,7 +71,7 @@ def trace(
     if waits is not None and len(waits) and not complete.get("alpha"):
         raise InputError("waits were given, but there are no resets. Use slob, with alpha above 0.")
 
-    exact = book.exact(complete, int(seed), int(path), normals, waits)
+    exact = book.exact(complete, seed, int(path), normals, waits)
     pictures = exact.pictures(np.arange(exact.steps + 1)) if density else None
     raw_prices = exact.raw_prices()
     if np.isnan(raw_prices[-1]):
@@ -83,7 +82,7 @@ def trace(
     return Trace(
         model=model,
         values={name: float(value) for name, value in complete.items()},
-        seed=int(seed),
+        seed=seed,
         path=int(path),
         dt=exact.dt,
         prices=book.quoted(raw_prices[exact.bar_steps][None], complete)[0],
