@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -12,11 +13,12 @@ from slob.arrays import Floats
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|(?:19|20)\d\d-\d\d"
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|\d{4}-\d\d"
     rf"|\d{{8}}(?=[ T_-]+\d)|(?:\d{{1,4}}[-/ ]?)?{_MONTH}[-/ ]?\d{{1,4}}(?:,? \d{{4}})?"
 )
 _CLOCK = r"\d\d?:\d\d.*"
 _TIME = re.compile(rf"(?:[a-z]{{3,9}}, ?)?(?:{_DATE})(?:[ TD,_-]+(?:{_CLOCK}|\d{{4}}.*))?", re.I)
+_SHAPE = str.maketrans("0123456789", "1" * 10)  # a column has few shapes, so each is judged once
 _NOTHING = r"|-+|\.|#?n/?a|<na>|nan|nat|null|none"
 _ORNAMENT = "^(?:R|R\\$|US\\$)|[$€£¥₹+' \t\u00a0\u202f]"  # currencies, and spaces between thousands
 _NUMBERS = {
@@ -27,6 +29,11 @@ _NUMBERS = {
 
 def kind_of(cell: str) -> str:
     """One of "date" (with or without a clock), "clock", "number", "text", or "" for nothing."""
+    return _kind_of_shape(cell.translate(_SHAPE))
+
+
+@lru_cache(4096)
+def _kind_of_shape(cell: str) -> str:
     if re.fullmatch(_NOTHING, cell, re.I):
         return ""
     if _TIME.fullmatch(cell):

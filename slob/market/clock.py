@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from slob.arrays import Integers, Mask
 from slob.errors import InputError
 from slob.market.dates import offsets_in_zone, utc_from_zone
 from slob.market.options import Reading
 from slob.market.rows import Rows
 from slob.market.times import NO_OFFSET
 from slob.market.units import DAY, HOUR, MINUTE, NO_TIME
+
+SUNDAY = 3 * DAY  # 1970 began on a Thursday
 
 
 def with_times(rows: Rows, data: dict[str, Any], reading: Reading) -> Rows:
@@ -74,10 +77,21 @@ def in_time_order(rows: Rows, reading: Reading) -> Rows:
             f"{where}: the clock starts again, and there is no date to tell the days apart. "
             "Name both columns with --time DATE,TIME, or give --time none for a bar a row."
         )
-    note = f"sorted, since time runs backwards at {where}"
-    if rows.offset is None and HOUR / 2 < steps.max() <= HOUR:
-        note += " (if the clocks changed there, give --timezone)"
-    return rows.take(np.argsort(rows.times, kind="stable")).noting(note)
+    if rows.offset is None and (again := _clocks_went_back(rows.times, backwards)).any():
+        raise InputError(
+            f"{rows.place(backwards[again][0] + 1)}: an hour starts again, as when the clocks go "
+            "back. Give the --timezone that the times are in, such as America/New_York."
+        )
+    order = np.argsort(rows.times, kind="stable")
+    return rows.take(order).noting(f"sorted, since time runs backwards at {where}")
+
+
+def _clocks_went_back(times: Integers, backwards: Integers) -> Mask:
+    """They do so by an hour, early on a Sunday, and other disorder is not that rare."""
+    before, after = times[backwards], times[backwards + 1]
+    same_hour = (before // HOUR == after // HOUR) & (before - after > 40 * MINUTE)
+    rare = len(backwards) <= 1 + (times.max() - times.min()) // (300 * DAY)
+    return same_hour & ((after - SUNDAY) % (7 * DAY) < 4 * HOUR) & rare
 
 
 def _minutes(hours: str) -> int:

@@ -19,10 +19,11 @@ from slob.market.faults import unreadable_rows
 from slob.market.names import plain, rank
 from slob.market.options import Reading
 from slob.market.rows import Rows, choose
+from slob.market.stream import Growing, one_ahead
 from slob.market.table import Table
 from slob.market.times import NO_OFFSET, TimeColumn
 
-LABELS = ("symbol", "suffix", "venue", "event")
+LABELS = ("symbol", "suffix", "venue", "event", "offset")
 RECORDED = ("dx", "bar_seconds")
 SHOWN = ("date", "time", "offset", *PRICE_ROLES, "symbol", "venue")
 
@@ -41,7 +42,8 @@ class Labels:
 
 def extract(table: Table, reading: Reading) -> list[Rows]:
     """Each instrument's rows. Where the table has a column for each, --symbol saves the work."""
-    tickers = list(dict.fromkeys(filter(None, table.tickers))) or [""]
+    numeric = (t for t, kind in zip(table.tickers, table.kinds, strict=True) if kind != "text")
+    tickers = list(dict.fromkeys(filter(None, numeric))) or [""]
     if reading.symbol and len(tickers) > 1:
         tickers = [choose("symbol", reading.symbol, tickers, table.source)]
     if len(tickers) > 1:
@@ -103,20 +105,19 @@ def _convert(table: Table, roles: Roles, mark: str, reading: Reading) -> dict[st
         for role in ("date", "time")
         if role in roles
     }
-    parts: dict[str, list[Any]] = defaultdict(list)
-    for lines, cells in table.batches(sorted(set(roles.values()))):
-        parts["line"].append(lines)
+    numbers: dict[str, Growing] = defaultdict(Growing)
+    labels = defaultdict(list)
+    for lines, cells in one_ahead(table.batches(sorted(set(roles.values())))):
+        numbers["line"].append(lines)
         for role, column in roles.items():
             if role in clocks:
                 clocks[role].add(cells[column])
-            elif role in (*LABELS, "offset"):
-                parts[role].append(pc.dictionary_encode(cells[column].cast(pa.string()), "encode"))
+            elif role in LABELS:
+                labels[role].append(pc.dictionary_encode(cells[column].cast(pa.string()), "encode"))
             else:
-                parts[role].append(to_numbers(cells[column], mark))
-    data: dict[str, Any] = {}
-    for role in list(parts):
-        join = Labels if role in (*LABELS, "offset") else np.concatenate
-        data[role] = join(parts.pop(role))
+                numbers[role].append(to_numbers(cells[column], mark))
+    data: dict[str, Any] = {role: each.values for role, each in numbers.items()}
+    data |= {role: Labels(labels.pop(role)) for role in list(labels)}
     data["zone"] = clocks["time"].zone if clocks else None
     data["undated"] = len(clocks) == 1 and clocks["time"].style == "clock"
     for role in list(clocks):

@@ -40,8 +40,9 @@ def objection(prices: Prices, least_returns: int) -> str | None:
 
 def _has_no_memory(prices: Prices) -> bool:
     """True of gross or absolute returns, which are positive as prices are."""
-    # A price that bounces between a few ticks has no memory either.
-    if len(prices) < 50 or len(np.unique(prices.prices)) < 25:
+    levels, ranks = np.unique(prices.prices, return_inverse=True)
+    if len(prices) < 50 or len(levels) < 25:  # a bounce between a few ticks has no memory either
         return False
-    correlation = 1 - np.mean(prices.returns**2) / (2 * np.log(prices.prices).var())
-    return bool(correlation < 0.3)
+    gross = abs(np.median(prices.prices) - 1) < 0.02
+    absolute = np.median(np.abs(prices.returns)) > 0.3
+    return bool((gross or absolute) and np.corrcoef(ranks[1:], ranks[:-1])[0, 1] < 0.4)

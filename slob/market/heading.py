@@ -40,7 +40,7 @@ def find_heading(lines: list[str]) -> Heading | None:
         first += _is_numbering(rows[first])
         header = max((i for i in full if i < first and _is_filled(rows[i], width)), default=None)
     else:
-        first = next((i for i in full if i > header and values[i]), len(rows))
+        first = next((i for i in range(header + 1, len(rows)) if values[i]), len(rows))
     sample = [row for row in rows[first:] if len(row) == width and any(row)][:SAMPLE_ROWS]
     if not sample:
         return None

@@ -47,7 +47,9 @@ ROLES = {
     "dx": ("dx",),
     "bar_seconds": ("barseconds",),
 }
-ANY_TIME = r"(?!.*(zone|frame|delta|update)).*(time|date|epoch).*|index|"
+ANY_TIME = (
+    r"(?!.*(zone|frame|delta|update)).*(time|date|epoch|stamp|start|period|minute|created).*|index|"
+)
 NEVER_PRICE = r".*(vol|size|qty|quantity|amount|count|return|change|pct|spread).*|(log)?rets?|r|bar"
 
 

@@ -83,7 +83,7 @@ class Prices:
         """The short form: a line on the series, and one on how it was read."""
         sessions = len(self.session_starts)
         series = f"{self.source}{f' ({self.symbol})' if self.symbol else ''}: {len(self):,} bars"
-        series += f" of {spell_length(self.bar)}" if self.bar else ""
+        series += f" of {spell_length(self.bar)}" if self.bar else " (one a row)"
         series += f" in {sessions:,} session{'s' * (sessions > 1)}"
         series += f", {' to '.join(self._span())}" if self._span() else ""
         used = " and ".join(self.columns[role] for role in ("bid", "ask") if role in self.columns)

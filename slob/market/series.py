@@ -84,10 +84,12 @@ def _mid_prices(rows: Rows, bid: Floats, ask: Floats) -> Rows:
         if rows.time is not None:
             opens[1:] = np.diff(rows.time) > SESSION_GAP
         bid, ask = _carried(bid, opens), _carried(ask, opens)
+    mid = bid + ask
+    mid /= 2
     quoted = (bid > 0) & (ask >= bid)
-    wide = np.flatnonzero(quoted & (ask > 10 * bid))
-    quoted[wide] = ~(_is_dummy(ask[wide]) | (bid[wide] <= 0.01) & (ask[wide] >= 1))
-    mid = (bid + ask) / 2
+    if np.fmax.reduce(ask) > 10 * np.fmin.reduce(bid):
+        wide = np.flatnonzero(quoted & (ask > 10 * bid))
+        quoted[wide] = ~(_is_dummy(ask[wide]) | (bid[wide] <= 0.01) & (ask[wide] >= 1))
     for side in (bid, ask):  # a negative side stays, to be refused as any such price is
         negative = np.flatnonzero(side < 0)
         negative = negative[~_is_dummy(side[negative])]

@@ -19,7 +19,7 @@ from slob.market.names import rank
 
 Batch = tuple[Integers, dict[int, pa.Array]]  # each row's number, and the cells of some columns
 HEAD_BYTES = 2**20
-BATCH_BYTES = 2**22
+BATCH_BYTES = 2**21
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,14 @@ from slob.arrays import Floats, Integers
 from slob.errors import InputError
 from slob.market.cells import to_numbers
 from slob.market.dates import parse_dates
+from slob.market.stream import Growing
 from slob.market.table import Table
 from slob.market.units import DAY, HOUR, MINUTE, NO_TIME, SECOND
 
 Offsets = NDArray[np.int16]  # minutes ahead of UTC
 NO_OFFSET = np.iinfo(np.int16).min
 EXCEL_1970 = 25569  # in a spreadsheet's days
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.]+(?P<zone>Z|[-+][\d:]+)?)?")
 _PACKED = re.compile(r"(\d{8}[ T_-]?|\d{4}\D\d\d\D\d\d[ T])\d{4}(\d\d)?([ .]?)(\d*)")
 _HOUR = re.compile(
     r"(?:(?P<date>.*?)[\sTD,_-]+)?(?P<hour>\d\d?)\|\s*(?P<half>[AaPp][Mm])?\s*(?P<utc>Z|UTC|GMT)?\s*"
@@ -53,51 +55,58 @@ class TimeColumn:
         if self.style == "number":
             self.style = number_style(to_numbers(pa.array(table.sample[column]), mark))
         self.hours: list[pa.DictionaryArray] = []
-        self.rest: list[Integers] = []
-        self.numbers: list[Floats] = []
+        self.rest, self.numbers = Growing(), Growing()
         self.zone: str | None = None  # of timestamps that came typed
 
     def add(self, cells: pa.Array) -> None:
         if pa.types.is_timestamp(cells.type):
             self.zone = cells.type.tz
             self._add_whole(cells.cast(pa.timestamp("ns", self.zone)), "Z" if self.zone else "")
-        elif self.style in ("epoch", "number"):
+        elif self.style == "epoch":
+            self._add_whole(pa.array(_from_epoch(cells, self.mark)), "Z")
+        elif self.style == "number":
             self.numbers.append(to_numbers(cells, self.mark))
         else:
             self._add_text(cells.cast(pa.string()))
 
     def finish(self, day_first: bool | None) -> tuple[Integers, Offsets]:
         """Each row's time on its own clock or NO_TIME, and its offset or NO_OFFSET."""
-        if self.numbers:
-            times = self._from_numbers(np.concatenate(self.numbers))
-            return times, np.full(len(times), 0 if self.style == "epoch" else NO_OFFSET, np.int16)
-        hours = pa.concat_arrays(self.hours)
-        starts, offsets = self._parse_hours(hours.dictionary.to_pylist(), day_first)
-        which = hours.indices.to_numpy()
-        times, rest = starts[which], np.concatenate(self.rest)
-        missing = (times == NO_TIME) | (rest == NO_TIME)
-        times += rest
-        times[missing] = NO_TIME
-        return times, offsets[which]
+        if self.numbers.length:
+            times = self._from_numbers(self.numbers.values)
+            return times, np.full(len(times), NO_OFFSET, np.int16)
+        texts = list(dict.fromkeys(t for each in self.hours for t in each.dictionary.to_pylist()))
+        places = {text: place for place, text in enumerate(texts)}
+        hours, zones = self._parse_hours(texts, day_first)
+        times, offsets, end = self.rest.values, np.empty(self.rest.length, np.int16), 0
+        for batch in self.hours:
+            part = slice(end, end := end + len(batch))
+            which = np.array([places[text] for text in batch.dictionary.to_pylist()], int)
+            which = which[batch.indices.to_numpy()] if len(which) > 1 else which
+            starts, offsets[part] = hours[which], zones[which]
+            missing = (starts == NO_TIME) | (times[part] == NO_TIME)
+            times[part] += starts
+            times[part][missing] = NO_TIME
+        return times, offsets
 
     def _add_whole(self, timestamps: pa.Array, zone: str) -> None:
-        first = np.zeros(len(timestamps), np.int32)
+        first = np.zeros(len(timestamps), np.int8)
         self.hours.append(pa.DictionaryArray.from_arrays(first, [f"1970-01-01 0|{zone}"]))
         self.rest.append(timestamps.cast(pa.int64()).fill_null(NO_TIME).to_numpy())
 
     def _add_text(self, cells: pa.Array) -> None:
-        if re.fullmatch(r"\d{4}-\d\d-\d\d[ T\d:.]*Z?", self.example):  # Arrow is faster at ISO 8601
-            zone = "Z" * self.example.endswith("Z")
-            with suppress(pa.ArrowInvalid):
-                if not zone or pc.all(pc.ends_with(cells, zone)).as_py():
-                    self._add_whole(cells.cast(pa.timestamp("ns", "UTC" if zone else None)), zone)
-                    return
+        # Arrow is several times faster, at ISO 8601 in one zone.
+        if len(cells) and (iso := _ISO.fullmatch(cells[0].as_py() or "")):
+            zone = iso["zone"] or ""
+            if not zone or pc.all(pc.ends_with(cells, zone)).as_py():
+                bare = pc.binary_slice(cells.view(pa.binary()), 0, -len(zone)) if zone else cells
+                with suppress(pa.ArrowInvalid):
+                    return self._add_whole(bare.view(pa.string()).cast(pa.timestamp("ns")), zone)
         cells = _with_colons(pc.ascii_trim_whitespace(cells.fill_null("")), self.example)
         has_clock = pc.match_substring(cells, ":")
         if not has_clock.true_count:
             self.hours.append(_encoded(cells, " 0|"))
             self.rest.append(np.zeros(len(cells), np.int64))
-            return
+            return None
         if has_clock.false_count:  # a spreadsheet leaves out midnight
             cells = pc.if_else(has_clock, cells, pc.binary_join_element_wise(cells, "0:00", " "))
         halves = pc.split_pattern(cells, ":", max_splits=1)
@@ -108,17 +117,14 @@ class TimeColumn:
             cut = pc.binary_slice(clocks, 0, -length)
             clocks = pc.if_else(pc.equal(lengths, length), cut, clocks)
         minutes = to_numbers(pc.binary_slice(clocks, 0, 2).view(pa.string()), "point")
+        if re.search(r":\d\d:\d\d[:,]\d", self.example):  # other marks before the milliseconds
+            marked = pc.binary_replace_slice(clocks, 5, 6, ".")
+            clocks = pc.if_else(pc.greater(pc.binary_length(clocks), 5), marked, clocks)
         seconds_text = pc.binary_replace_slice(clocks, 0, 3, "0").view(pa.string())
-        seconds = to_numbers(
-            seconds_text, "comma" if re.search(r":\d\d,\d", self.example) else "point"
-        )
+        seconds = to_numbers(seconds_text, "point")
         self.hours.append(_encoded(hours, "|", zones))
-        self.rest.append(
-            _whole(
-                np.where((minutes < 60) & (seconds < 61), minutes * 60 + seconds, np.nan) * SECOND
-                + 0.5
-            )
-        )
+        seconds = np.where((minutes < 60) & (seconds < 61), minutes * 60 + seconds, np.nan)
+        self.rest.append(_whole(seconds * SECOND + 0.5))
 
     def _parse_hours(
         self, texts: Sequence[str], day_first: bool | None
@@ -145,12 +151,13 @@ class TimeColumn:
     def _from_numbers(self, numbers: Floats) -> Integers:
         numbers[np.isinf(numbers)] = np.nan
         least, most = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
-        if self.style == "epoch":
-            return _from_epoch(numbers, least, most)
         if self.beside_date:
             return _from_clock_digits(numbers, most)
         name = self.table.label(self.column)
-        if "date" in name.lower() and 10_000 < least <= most < 80_000:
+        # A spreadsheet counts in days, of which a minute is a fraction that no clock would give.
+        by_minute = np.nanmedian(np.abs(np.diff(numbers[:200], append=np.inf))) * 1440
+        is_days = "date" in name.lower() or np.isclose(by_minute, [1, 5, 15, 30, 60], 1e-3).any()
+        if is_days and 10_000 < least <= most < 80_000:
             return _whole(np.rint((numbers - EXCEL_1970) * (DAY / 10**6)), 10**6)
         if 10_000 < least <= most <= DAY / SECOND and most - least > 600:  # seconds after midnight
             return _whole(numbers * SECOND + 0.5)
@@ -184,12 +191,20 @@ def _whole(numbers: Floats, unit: int = 1) -> Integers:
     return times
 
 
-def _from_epoch(numbers: Floats, least: float, most: float) -> Integers:
+def _from_epoch(cells: pa.Array, mark: str) -> Integers:
     """The size gives the unit. It can change within a file: Binance's did, in 2025."""
-    limits, microseconds = [1e11, 1e14, 1e17], np.array([1e6, 1e3, 1, 1e-3])
-    low, high = np.searchsorted(limits, [least, most])
-    units = high if low == high else np.searchsorted(limits, np.abs(numbers)).clip(1)
-    return _whole(numbers * microseconds[units] + 0.25, 1000)
+    limits, units = [10**11, 10**14, 10**17], np.array([SECOND, 10**6, 10**3, 1])
+    with suppress(pa.ArrowInvalid):  # whole numbers in one unit are the rule, and exact
+        whole = cells.cast(pa.int64()).to_numpy()
+        low, high = np.searchsorted(
+            limits, [whole.min(initial=limits[-1] + 1), whole.max(initial=0)]
+        )
+        if low == high and int(np.abs(whole).max()) * int(units[low]) < 2**63:
+            return whole * units[low]
+    numbers = to_numbers(cells, mark)
+    sizes = np.searchsorted(limits, np.abs(numbers))
+    finer = np.count_nonzero(sizes[np.isfinite(numbers)]) > len(sizes) / 2  # so 0 is not in seconds
+    return _whole(numbers * (units[sizes.clip(int(finer))] / 1000) + 0.25, 1000)
 
 
 def _from_clock_digits(numbers: Floats, most: float) -> Integers:
