@@ -87,9 +87,9 @@ def tabulate(number: int, runs: dict[str, slob.Run]) -> str:
     def numbers(values: dict) -> list[str]:
         return [f"{np.mean(value):.4g}" for value in columns(values).values()]
 
-    rows = [] if real else [["true value", *numbers(first.truth), ""]]
-    rows += [["prior mean", *numbers(first.prior), ""]]
-    rows += [[f"**published**: {technique}", *numbers(published), ""]]
+    rows = [] if real else [["true value", *numbers(first.truth), "", ""]]
+    rows += [["prior mean", *numbers(first.prior), "", ""]]
+    rows += [[f"**published**: {technique}", *numbers(published), "", ""]]
     for name, run in runs.items():
         estimates = [mean_and_sd(values, run.weights) for values in columns(run.values).values()]
         vague = [
@@ -99,9 +99,9 @@ def tabulate(number: int, runs: dict[str, slob.Run]) -> str:
             f"{mean:.4g} ± {sd:.2g}{' †' * flag}"
             for (mean, sd), flag in zip(estimates, vague, strict=True)
         ]
-        last = f"{len(run.generations)}: " if run.settings["method"] == "pmc" else ""
-        rows.append([name, *cells, f"{last}{run.generations[-1]['distances'].min():.3g}"])
-    headings = ["", *columns(published), "generations: least distance"]
+        count = str(len(run.generations)) if run.settings["method"] == "pmc" else ""
+        rows.append([name, *cells, count, f"{run.generations[-1]['distances'].min():.3g}"])
+    headings = ["", *columns(published), "generations", "least distance"]
     lines = [f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows)]
     data = "the market's prices" if real else "one path at its defaults"
     return "\n".join([f"### Table {number}: `{model}` on {data}", "", *lines, ""])

@@ -1,7 +1,6 @@
 """Several results on one page, be they two or a job array's hundreds."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -48,8 +47,13 @@ def page(
     entries: Sequence[Entry], whole: Callable[[int], Result], missing: Mapping[str, str]
 ) -> str:
     """`whole` gives the result of an entry's number, from 0. `missing` has reasons by name."""
-    jobs = Counter(f"slob {each.summary['kind']} ({_setup(each.summary)})" for each in entries)
-    lead = [f"{counted(count, 'file')} from {job}." for job, count in jobs.items()]
+    kinds: dict[str, list[Tree]] = {}
+    for entry in entries:
+        kinds.setdefault(entry.summary["kind"], []).append(entry.summary)
+    lead = [
+        f"{counted(len(summaries), 'file')} from slob {kind}: {_setup(*summaries)}."
+        for kind, summaries in kinds.items()
+    ]
     unfinished = sum(not entry.summary["finished"] for entry in entries)
     alerts = [f"{counted(len(missing), 'task')} left no result."] * bool(missing)
     alerts += [f"Not finished: {counted(unfinished, 'file')}."] * bool(unfinished)
@@ -57,11 +61,12 @@ def page(
     sections = [Section("Missing results", [_missing(missing)] if missing else [])]
     if entries:
         sections += _sections(entries, whole)
-    return render(title, [" ".join(lead), Findings(alerts)], sections)
+    return render(title, ["\n".join(lead), Findings(alerts)], sections)
 
 
-def _setup(summary: Tree) -> str:
-    return ", ".join(summary[key] for key in ("model", "method", "distance") if key in summary)
+def _setup(*summaries: Tree) -> str:
+    keys = [key for key in ("model", "method", "distance") if key in summaries[0]]
+    return ", ".join(" or ".join(dict.fromkeys(each[key] for each in summaries)) for key in keys)
 
 
 def _missing(missing: Mapping[str, str]) -> Table:
@@ -142,7 +147,7 @@ def estimates(runs: Mapping[int, Entry]) -> Chart:
     labels = _by_label(runs)
     setups = {number: _setup(run.summary) for number, run in runs.items()}
     looks = {setup: place for place, setup in enumerate(dict.fromkeys(setups.values()))}
-    size, width, alpha = (5, 1.5, 0.6) if len(runs) <= FEW else (2, 0.4, 0.3)
+    size = float(np.interp(len(runs), [FEW, 400], [5, 2]))  # a crowd needs finer marks
 
     def draw(label: str, axes: Axes) -> None:
         found = labels[label]
@@ -156,7 +161,9 @@ def estimates(runs: Mapping[int, Entry]) -> Chart:
             )
             ranged, vague = np.isfinite(identified), identified == 0
             colour, marker = f"C{look}", MARKERS[look % len(MARKERS)]
-            axes.vlines(numbers[ranged], low[ranged], high[ranged], colour, lw=width, alpha=alpha)
+            axes.vlines(
+                numbers[ranged], low[ranged], high[ranged], colour, lw=size**2 / 16, alpha=size / 8
+            )
             axes.plot(numbers, mean, marker, color=colour, ms=size, label=setup)
             axes.plot(numbers[vague], mean[vague], marker, color=colour, ms=size, mfc="w", mew=0.6)
         if truths := {number: each["truth"] for number, each in found.items() if "truth" in each}:
