@@ -12,7 +12,7 @@ from matplotlib.axis import Axis
 
 from slob.results.result import Result
 
-BLUE, RED, GREEN, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9"
+BLUE, RED, SKY = "#0072b2", "#d55e00", "#56b4e9"
 INK, QUIET, GREY, BAND, PALE = "#222b35", "#55616d", "#8a949e", "#b5dbf2", "#e3e7ea"
 
 
