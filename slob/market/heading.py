@@ -37,7 +37,10 @@ def find_heading(lines: list[str]) -> Heading | None:
     header = max(known, key=known.__getitem__) if any(known.values()) else None
     if header is None or any(values[i] > max(enough, 1) for i in full if i < header):
         first = next(i for i in full if values[i] > enough)
-        first += _is_numbering(rows[first])
+        if _is_numbering(rows[first]):
+            first += 1
+        elif width == 1 and first and re.fullmatch(r"\W*\d[\d\W]*", lines[first - 1]):
+            first -= 1  # a damaged first price, which is no header
         header = max((i for i in full if i < first and _is_filled(rows[i], width)), default=None)
     else:
         first = next((i for i in range(header + 1, len(rows)) if values[i]), len(rows))

@@ -6,10 +6,10 @@ from slob.arrays import Floats, Integers, Mask
 
 # A leap is far if it passes both limits of a pair: its size as a log return, and as a multiple
 # of the usual move. The third figure is the share of it that may remain after the way back.
-# Models with resets jump by a few hundred usual moves, and now and then jump back.
-LEAPS = ((0.6, 15, 0.1), (0.05, 300, 0.03))
+# The fourth is the most bars that it may last. Models with resets jump by a few hundred usual
+# moves, and now and then jump back within a few bars.
+LEAPS = ((2.2, 15, 0.1, 3), (0.6, 15, 0.1, 1), (0.05, 300, 0.03, 3))
 LEAP_AT_AN_END = 1.6  # a factor of 5: the first and last rows have no way back to show
-LONGEST = 3  # bars
 NEIGHBOURS = 25  # moves on each side that give the usual size there
 
 
@@ -21,10 +21,10 @@ def find_spikes(prices: Floats, bars: Integers) -> Mask:
         return spiked
     moved = np.flatnonzero(ratios != 1)
     moves, arrivals = np.log(ratios[moved]), moved + 1
-    for least, multiple, remainder in LEAPS:
+    for least, multiple, remainder, longest in LEAPS:
         leaps = _leaps(np.abs(moves), least, multiple)
         rows, sizes = arrivals[leaps], moves[leaps]
-        brief = bars[rows[1:] - 1] - bars[rows[:-1]] < LONGEST
+        brief = bars[rows[1:] - 1] - bars[rows[:-1]] < longest
         cancel = np.abs(sizes[1:] + sizes[:-1]) < remainder * np.abs(sizes[1:])
         for leap in np.flatnonzero(brief & cancel):
             if not spiked[rows[leap] - 1]:  # or it is the way back from the last spike

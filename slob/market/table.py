@@ -84,7 +84,7 @@ def text_table(source: str, stream: Callable[[], pa.NativeFile], unit: str = "li
 
     def batches(columns: list[int]) -> Iterator[Batch]:
         with stream() as file:
-            yield from _text_batches(file, heading, columns, f"{source}, {unit}")
+            yield from _text_batches(file, heading, columns, f"{source}, {unit}", b'"' in head)
 
     sample: list[Sequence[str]] = list(zip(*heading.sample, strict=True))
     place = f"{source}, {unit}"
@@ -92,7 +92,7 @@ def text_table(source: str, stream: Callable[[], pa.NativeFile], unit: str = "li
 
 
 def _text_batches(
-    file: pa.NativeFile, heading: Heading, columns: list[int], place: str
+    file: pa.NativeFile, heading: Heading, columns: list[int], place: str, quoted: bool
 ) -> Iterator[Batch]:
     remarks: list[int] = []  # for each line that is left out, the number of rows before it
     ragged: list[pa.csv.InvalidRow] = []
@@ -118,7 +118,7 @@ def _text_batches(
             ),
             pa.csv.ParseOptions(
                 delimiter=heading.separator,
-                newlines_in_values=True,
+                newlines_in_values=quoted,  # which costs a second pass over the bytes
                 ignore_empty_lines=False,
                 invalid_row_handler=on_odd_row,
             ),
