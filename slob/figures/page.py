@@ -10,7 +10,6 @@ import jinja2
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
-from slob import __version__
 from slob.arrays import Tree
 from slob.figures.chart import Chart, StyledFigure, legend_keys
 from slob.figures.style import styled
@@ -53,7 +52,7 @@ def render(title: str, lead: Sequence[Part], sections: Sequence[Section]) -> str
     page = environment.get_template("page.html")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser's fonts draw the text
-        return page.render(title=title, lead=lead, sections=sections, version=__version__)
+        return page.render(title=title, lead=lead, sections=sections)
 
 
 def _drawn(chart: Chart) -> Tree:

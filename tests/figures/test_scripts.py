@@ -30,7 +30,8 @@ def execute(monkeypatch):
 def test_each_analysis_script_writes_its_figures(script, files, execute, tmp_path):
     source = shutil.copy(files[INPUTS[script.stem]], tmp_path / "a.h5")
     execute(script, source)
-    assert (figures := list(tmp_path.glob("a-*.pdf")))
+    figures = list(tmp_path.glob("a-*.pdf"))
+    assert figures
     for figure in figures:
         assert figure.read_bytes().startswith(b"%PDF")
         with Image.open(figure.with_suffix(".png")) as picture:
