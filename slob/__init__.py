@@ -17,6 +17,7 @@ _HOMES = {
     "check": "workflows.check",
     "report": "workflows.report",
     "impact": "workflows.impact",
+    "doctor": "workflows.doctor",
     "show": "workflows.show",
     "read_prices": "workflows.read_prices",
     "inspect": "workflows.inspect",
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from slob.results.run import Run as Run
     from slob.workflows.calibrate import calibrate as calibrate
     from slob.workflows.check import check as check
+    from slob.workflows.doctor import doctor as doctor
     from slob.workflows.impact import impact as impact
     from slob.workflows.inspect import inspect as inspect
     from slob.workflows.prepare import prepare as prepare

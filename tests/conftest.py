@@ -1,8 +1,11 @@
 import json
 import os
 import shlex
+import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +17,10 @@ from slob.results.hdf5 import read_tree
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "mpi: CI repeats it on Open MPI")
 
 
 @pytest.fixture(scope="session")
@@ -82,3 +89,76 @@ def same_result():
         np.testing.assert_equal(*trees)
 
     return compare
+
+
+@pytest.fixture(scope="session")
+def walk(tmp_path_factory):
+    """Arguments that calibrate tests/data/walk.py, in about 200 calls of the model."""
+    prices = tmp_path_factory.mktemp("walk") / "prices.h5"
+    slob.simulate("arma", T=60, phi=0, theta=0, seed=1, out=prices, quiet=True)
+    model = f"{Path(__file__).parent / 'data' / 'walk.py'}:walk"
+    sampler = "--distance madwe --particles 200 --max-simulations 51200 --seed 3"
+    return [str(prices), "--model", model, *sampler.split()]
+
+
+@pytest.fixture(scope="session")
+def unbroken_walk(cli, walk, tmp_path_factory):
+    out = tmp_path_factory.mktemp("unbroken") / "run.h5"
+    cli("calibrate", *walk, "--out", out)
+    return out
+
+
+@pytest.fixture(scope="session")
+def until():
+    """Waits for a condition, and gives its value."""
+
+    def wait(condition, seconds=240):
+        limit = time.monotonic() + seconds
+        while not (value := condition()):
+            assert time.monotonic() < limit, "waited in vain"
+            time.sleep(0.1)
+        return value
+
+    return wait
+
+
+@pytest.fixture(scope="session")
+def has_progress():
+    """Whether a file is a checkpoint with some work in it."""
+
+    def check(path):
+        return path.exists() and read_tree(path, deep=False).get("progress", "0")[0] != "0"
+
+    return check
+
+
+@pytest.fixture
+def start():
+    """Starts a command in a process group of its own, as a shell would, with further variables."""
+    started = []
+
+    def run(words, **variables):
+        # A shell's background job, as this test run may be, inherits a Ctrl-C that is ignored.
+        words = ["env", "--default-signal=INT", *(f"{n}={v}" for n, v in variables.items()), *words]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        started.append(subprocess.Popen(words, stdin=subprocess.DEVNULL, process_group=0, **pipes))
+        return started[-1]
+
+    yield run
+    for process in started:
+        with process, suppress(ProcessLookupError):
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+@pytest.fixture(scope="session")
+def needs_root():
+    """Skips unless namespaces can be made and these programs exist. In CI it fails instead."""
+
+    def require(*programs):
+        script = f"PATH=$PATH:/usr/sbin:/sbin; unshare -n -m which unshare {' '.join(programs)}"
+        if subprocess.run(["sh", "-c", script], capture_output=True).returncode:
+            reason = f"needs root, for {', '.join(['unshare', *programs])}: see .ci/run"
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+    return require

@@ -8,6 +8,7 @@ import typer
 from slob import __version__
 from slob.cli.calibrate import calibrate
 from slob.cli.check import check
+from slob.cli.doctor import doctor
 from slob.cli.impact import ManyValues, impact
 from slob.cli.inspect import inspect
 from slob.cli.prepare import prepare
@@ -26,6 +27,7 @@ COMMANDS: list[Callable[..., None]] = [
     surface,
     check,
     impact,
+    doctor,
 ]
 
 app = typer.Typer(

@@ -17,6 +17,8 @@ def main() -> None:
         os.environ[f"{library}_NUM_THREADS"] = "1"
     try:
         status = collective(run)(sys.argv[1:])
+        if launched()[1]:
+            status = 0  # the root's is the job's: a launcher would kill it if another failed first
     except InputError as error:  # MPI could not start, so every process is here
         if launched()[1] == 0:
             print(f"Error: {error}", file=sys.stderr)

@@ -85,7 +85,9 @@ class Pmc:
         _extend(current, "failed", rows[failed, : self.statistics.start])
         _extend(current, "pool", rows[accepted])
         if self.plan.adaptive:
-            _extend(current, "sample", rows[~failed & (rows[:, NUMBER] < MOST_SAMPLED)])
+            sample = rows[~failed & (rows[:, NUMBER] < MOST_SAMPLED)]
+            sample[:, [DISTANCE, LOG_WEIGHT]] = 0  # these depend on where batches were cut
+            _extend(current, "sample", sample)
         self._check_failures(final=current["done"] in (self.plan.pilot, self._allowance()))
         if self.distance() is not None:
             self._settle(before)

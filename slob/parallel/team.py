@@ -1,5 +1,7 @@
 """The workers that a job has: this process's threads, or every rank's."""
 
+import platform
+
 from slob import native
 from slob.arrays import Floats
 from slob.parallel.batch import Batch
@@ -15,6 +17,7 @@ class Team:
         self.ranks = self.world.comm.size if self.world else 1
         self.workers = self.ranks * self.threads
         self.instruction_sets = self.world.instruction_sets if self.world else native.permitted()
+        self.hosts = self.world.hosts if self.world else [platform.node()]  # one for each rank
         self.signals: list[int] = []
 
     def map(self, batch: Batch) -> Floats:

@@ -1,10 +1,12 @@
 """MPI: the root scatters a batch, every rank works on its share, and the root gathers."""
 
 import os
+import platform
 import sys
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from types import TracebackType
@@ -19,12 +21,13 @@ from slob.arrays import Floats
 from slob.errors import InputError
 from slob.parallel.batch import Batch
 from slob.parallel.launch import launched
+from slob.parallel.library import start_mpi
 from slob.parallel.signals import noting_signals
 from slob.parallel.threads import count_threads
 
 Answer = TypeVar("Answer")
 
-PATIENCE = 4.0  # seconds that a failed rank waits for the others before it aborts the job
+PATIENCE = 3.0  # seconds that a failed rank waits for the others before it aborts the job
 
 
 @dataclass(frozen=True)
@@ -55,30 +58,15 @@ class Receipt:
     error: BaseException | None
 
 
-def load_mpi() -> Any:
-    try:
-        from mpi4py import MPI
-    except (ImportError, RuntimeError) as error:
-        raise InputError(
-            f"mpi4py found no MPI library ({str(error).splitlines()[0]}). Load your cluster's MPI "
-            "module, or `pip install mpich`, or run slob without a launcher."
-        ) from None
-    return MPI
-
-
 class World:
     def __init__(self) -> None:
-        self.mpi = load_mpi()
-        self.comm = self.mpi.COMM_WORLD.Dup()
-        if self.comm.size < launched()[0]:
-            raise InputError(
-                f"The launcher started {launched()[0]} processes, but each is alone: it does not "
-                f"match the MPI library that slob loads ({self.mpi.get_vendor()[0]}). Use that "
-                "library's own mpirun, or `srun --mpi=pmi2` (MPICH, Intel MPI) or "
-                "`srun --mpi=pmix` (Open MPI). `slob doctor` shows what is loaded."
-            )
+        self.everyone = start_mpi()
+        self.comm = self.everyone.Dup()
         self.is_root = self.comm.rank == 0
-        self.instruction_sets = min(self.comm.allgather(native.permitted()), key=len)
+        with self._in_step():
+            members = self.comm.gather((platform.node(), native.permitted())) or []  # on the root
+        self.hosts = [host for host, _ in members]
+        self.instruction_sets = min((permitted for _, permitted in members), key=len, default=())
         self.speeds = np.ones(self.comm.size)
         self.task: object = None
         self.busy = False
@@ -102,10 +90,13 @@ class World:
         """On the root. Signals that any rank received are appended to `signals`."""
         cuts, columns = batch.cuts(self.speeds), batch.rows.shape[1]
         blank = None if batch.task is self.task else replace(batch.part(0, 0), costs=None)
-        self._broadcast(Order(blank, columns, threads, native.instruction_set()))
+        # cloudpickle, because a user's model may be defined anywhere, and import from anywhere.
+        order = cloudpickle.dumps(Order(blank, columns, threads, native.instruction_set()))
         self.task = batch.task
-        rows = self._scatter(batch.rows, np.diff(cuts), columns)
-        answers, receipts = self._work(replace(batch, rows=rows, costs=None), threads, [])
+        with self._in_step():
+            self._broadcast(order)
+            rows = self._scatter(batch.rows, np.diff(cuts), columns)
+            answers, receipts = self._work(replace(batch, rows=rows, costs=None), threads, [])
         for receipt in receipts:
             signals += [number for number in receipt.signals if number not in signals]
             if receipt.error is not None:
@@ -118,13 +109,14 @@ class World:
             outcome = Outcome(answer=job())
         except BaseException as error:
             outcome = Outcome(error=error)
-        self._broadcast(replace(outcome, error=_portable(outcome.error)))
+        with self._in_step():
+            self._broadcast(cloudpickle.dumps(replace(outcome, error=_portable(outcome.error))))
         return outcome
 
     def _serve(self) -> Outcome:
         signals: list[int] = []
-        with noting_signals(signals), threadpool_limits(1):
-            while isinstance(order := self._broadcast(), Order):
+        with noting_signals(signals), threadpool_limits(1), self._in_step():
+            while isinstance(order := cloudpickle.loads(self._broadcast()), Order):
                 if order.blank is not None:
                     blank = order.blank
                 batch = replace(blank, rows=self._scatter(None, None, order.columns))
@@ -132,15 +124,11 @@ class World:
                     self._work(batch, count_threads(order.threads), signals)
         return order
 
-    def _broadcast(self, message: object = None) -> Any:
-        # cloudpickle, because a user's model may be defined anywhere, and import from anywhere.
-        packed = cloudpickle.dumps(message) if self.is_root else None
+    def _broadcast(self, message: bytes | None = None) -> bytes:
         self._meet()
-        folders, packed = self.comm.bcast((sys.path, packed))
-        if self.is_root:
-            return message
+        folders, received = self.comm.bcast((sys.path, message))
         sys.path += [folder for folder in folders if folder not in sys.path]
-        return cloudpickle.loads(packed)
+        return received
 
     def _scatter(self, rows: Floats | None, counts: Any, columns: int) -> Floats:
         mine = np.empty((self.comm.scatter(counts), columns))
@@ -156,8 +144,7 @@ class World:
         except BaseException as raised:
             error = raised
         seconds = time.perf_counter() - began
-        # Ranks wait for different times, so that only the first to give up speaks.
-        if not self._meet(PATIENCE * (1 + self.comm.rank / self.comm.size) if error else np.inf):
+        if not self._meet(PATIENCE if error else np.inf):
             self._abort(error)
         receipt = Receipt(answers.shape, seconds, signals.copy(), _portable(error))
         receipts = self.comm.gather(receipt)
@@ -187,14 +174,29 @@ class World:
             time.sleep(min(waited / 50, 0.005))
         return True
 
+    @contextmanager
+    def _in_step(self) -> Iterator[None]:
+        """A rank that dropped out of an exchange would leave the others waiting for ever."""
+        try:
+            yield
+        except BaseException as error:
+            self._abort(error)
+
     def _abort(self, error: BaseException | None) -> None:
-        if isinstance(error, InputError):
+        # Ranks wait for different times, so that only the first to give up speaks.
+        time.sleep(PATIENCE * self.comm.rank / self.comm.size)
+        status = 1
+        if isinstance(error, KeyboardInterrupt):
+            status = 130
+        elif isinstance(error, InputError):
             print(f"Error: {error}", file=sys.stderr)
+            status = 2
         else:
             traceback.print_exception(error)
         sys.stderr.flush()
-        self.comm.Abort(2 if isinstance(error, InputError) else 1)
-        os._exit(1)
+        time.sleep(0.2)  # for the launcher to pass that on
+        self.everyone.Abort(status)  # on a copy, MPICH under srun would end only this rank
+        os._exit(status)
 
     def _on_uncaught(
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -84,9 +85,12 @@ class Session:
         self.finished: Tree | None = None
         self._worked = self.earlier is not None
         self._stack, self._began, self._next_save = ExitStack(), time.time(), 0.0
+        self._round_seconds = 0.0
 
     def __enter__(self) -> Self:
         self._stack.enter_context(threadpool_limits(1))
+        # From here on, since even the data's statistics depend on it in their last bit.
+        self._stack.enter_context(native.using(self._instruction_set()))
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
@@ -96,6 +100,8 @@ class Session:
         failed_at_once = not (self._worked or isinstance(error, KeyboardInterrupt | Interrupted))
         if self.output and error and (isinstance(error, Hopeless) or failed_at_once):
             self.output.discard()
+        if self.output and isinstance(error, InputError):
+            self.output.require_ownership()  # the true cause, if a newer job swept our files away
 
     def begin(self, kind: str, arguments: list[str], options: Tree, header: Tree) -> None:
         """`header` has the job's settings and data. Sets `finished` if nothing is left to do."""
@@ -104,8 +110,7 @@ class Session:
         self.header = stamp(
             kind, arguments, {**options, "out": options.get("out", self.path)}, self.seed
         )
-        self.header |= {"instruction_set": self._instruction_set(), **header}
-        self._stack.enter_context(native.using(self.header["instruction_set"]))
+        self.header |= {"instruction_set": native.instruction_set(), **header}
         if self.earlier:
             require_same_job(self.earlier, self.header, self.path)
             same_budget = self.earlier["settings"].get(BUDGET) == header["settings"].get(BUDGET)
@@ -130,7 +135,8 @@ class Session:
             batch = batch.head(max(1, round(rows_a_second * ROUND_SECONDS / unit)) * unit)
             began = time.perf_counter()
             answers = self.team.map(batch)
-            measured = len(batch) / (time.perf_counter() - began)
+            self._round_seconds = time.perf_counter() - began
+            measured = len(batch) / self._round_seconds
             # A batch that the job kept small says little about a full one.
             brief = len(batch) < rows_a_second * ROUND_SECONDS / 4
             rows_a_second = max(measured, rows_a_second) if brief else measured
@@ -162,11 +168,15 @@ class Session:
             now = time.time()
             self._next_save = now + max(ROUND_SECONDS / 2, (now - began) / SAVING_SHARE)
         if reason:
-            stop = KeyboardInterrupt if signal.SIGINT in self.team.signals else Interrupted
-            raise stop(
+            message = (
                 f"Stopped by {reason} after {_in_words(job)}. The work is saved in {self.path}: "
                 "repeat the command with --resume."
             )
+            if signal.SIGINT not in self.team.signals:
+                raise Interrupted(message)
+            self.progress.clear()
+            print(message, file=sys.stderr)  # whoever catches a KeyboardInterrupt prints nothing
+            raise KeyboardInterrupt
 
     def _reason_to_stop(self) -> str:
         if self.team.signals:
@@ -175,7 +185,7 @@ class Session:
         # A deadline that had passed at the start is stale: the limit has been raised since.
         if deadline > self._began:
             margin = min(DEADLINE_MARGIN, (deadline - self._began) / 4)
-            if time.time() > deadline - margin:
+            if time.time() + self._round_seconds > deadline - margin:
                 return "the job's time limit"
         return ""
 

@@ -1,0 +1,57 @@
+"""Starts MPI, and refuses a launcher that does not match its library."""
+
+import atexit
+import os
+import subprocess
+from typing import Any
+
+from slob.errors import InputError
+from slob.parallel.launch import launched
+
+
+def start_mpi() -> Any:
+    """The communicator of every process that the launcher started."""
+    try:
+        import mpi4py
+
+        mpi4py.rc(initialize=False, finalize=True)
+        from mpi4py import MPI
+    except (ImportError, RuntimeError) as error:
+        raise InputError(
+            f"mpi4py found no MPI library ({str(error).splitlines()[0]}). Load your cluster's MPI "
+            "module, or `pip install mpich`, or run slob without a launcher."
+        ) from None
+    _guard_step()
+    vendor = MPI.get_vendor()[0]
+    if not MPI.Is_initialized() and _can_start(vendor):
+        MPI.Init_thread(MPI.THREAD_SERIALIZED)
+    if not MPI.Is_initialized() or MPI.COMM_WORLD.size < launched()[0]:
+        raise InputError(
+            f"The launcher does not match the MPI library that slob loads ({vendor}), so its "
+            f"{launched()[0]} processes cannot work together. Use that library's own mpirun, or "
+            "`srun --mpi=pmi2` (MPICH, Intel MPI) or `srun --mpi=pmix` (Open MPI). Without a "
+            "launcher, `slob doctor` shows what is loaded."
+        )
+    return MPI.COMM_WORLD
+
+
+def _can_start(vendor: str) -> bool:
+    """False for the pairs that would abort inside MPI, where no remedy can be named."""
+    if "OMPI_COMM_WORLD_SIZE" in os.environ:
+        return vendor == "Open MPI"
+    return vendor != "Open MPI" or bool(os.environ.keys() & {"PMIX_RANK", "PMI_RANK"})
+
+
+def _guard_step() -> None:
+    """Unless told otherwise, srun lets the other ranks wait for ever for one that was killed.
+
+    So a shell waits for this rank's farewell, and ends the step if the pipe closes without it.
+    """
+    # An mpirun may itself run in a step, such as an interactive shell, which must live on.
+    own_step = os.environ.get("SLURM_STEP_NUM_TASKS") == str(launched()[0])
+    if not own_step or "SLURM_PTY_PORT" in os.environ:
+        return
+    step = f"{os.environ['SLURM_JOB_ID']}.{os.environ['SLURM_STEP_ID']}"
+    script = 'trap "" INT TERM USR1; read -r _ || scancel --signal=KILL "$0"'
+    guard = subprocess.Popen(["sh", "-c", script, step], stdin=subprocess.PIPE)
+    atexit.register(guard.communicate, b"\n")
