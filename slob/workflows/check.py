@@ -153,7 +153,7 @@ def _shared(job: Session, problem: Problem, sampling: Sampling, trials: int) -> 
     distance = Distance.from_tree(job.state["distance"]) if pilot else None
     table = entries("simulations", pilot, budget, distance)
     table = np.vstack([job.state["pilot"], table]) if pilot else table
-    nearest = min(len(table), sampling.particles, max(100, len(table) // 1000))
+    nearest = min(len(table), sampling.particles, max(100, len(table) // 400))
     parameters, embedded = table[:, :width].copy(), table[:, width:].copy()
     task = Trials(measure, distance, parameters, embedded, nearest, sampling.adjust)
     return job.table("trials", Batch(task, numbered(0, trials)))

@@ -10,7 +10,7 @@ from slob.inference.adjustment import adjust
 from slob.inference.distances import Distance
 from slob.inference.joint import propose
 from slob.inference.weighted import mean_and_sd, quantiles
-from slob.seeds import derive_seed
+from slob.seeds import derive_seed, generator
 from slob.summary.returns import log_returns
 from slob.workflows.measuring import Measure
 from slob.workflows.problem import Problem
@@ -20,13 +20,21 @@ SCORES = ("truth", "mean", "q05", "q95", "rank")
 
 
 def draw_truth(problem: Problem, seed: int, trial: int) -> tuple[Floats, Floats]:
-    """Parameters from the prior and their returns, drawn again while the path fails."""
+    """Parameters from the prior and their returns, drawn again while the path fails.
+
+    Trials follow a randomly shifted Kronecker sequence: each is a fair draw, and together they
+    cover the prior evenly, which steadies the figures that are averaged over them.
+    """
+    count = len(problem.prior.names)
+    strides = 2 ** (np.arange(1, count + 1) / (count + 1))  # no whole multiples of them cancel
+    shares = (generator(seed, "truths").random(count) + trial * strides) % 1
     seed = derive_seed(seed, "truth", trial)
+    truth = problem.prior.quantiles(shares[None])
     for attempt in np.arange(100)[:, None]:
-        truth = propose(problem.prior, seed, attempt)
         returns = log_returns(problem.model.simulate(problem.values(truth), seed, attempt))[0]
         if np.isfinite(returns).all():
             return truth, returns
+        truth = propose(problem.prior, seed, attempt)
     raise Hopeless(
         "Simulations from the prior keep failing, with NaN or a price at or below zero. Narrow "
         "the priors with --prior."
