@@ -94,13 +94,16 @@ def lattices(
 def coarsest_dx(values: Mapping[str, float | Floats], order: Order) -> Floats:
     """It just resolves the book, its source and the order, in whole steps a bar."""
     book = 12 * np.maximum(values["nu"], 1 / order.duration)
-    rate = np.ceil(np.maximum(book, 0.75 * values["D"] * np.square(values["mu"])))
+    source = 0.75 * values["D"] * np.square(values["mu"])
+    rate = np.ceil(np.clip(source, book, 16 * book))  # a source steeper than that acts as a step
     return np.sqrt(3 * values["D"] / rate)
 
 
 def _least_paths(venue: Venue) -> int:
-    """A long order averages its own noise."""
-    return min(max(2048 // venue.order.bars, 4), 16) if venue.noisy else 1
+    """Resets are rare, so a brief order needs many paths to meet one. A fine lattice is quiet."""
+    if venue.resets:
+        return min(max(2048 // venue.order.bars, 4), 16)
+    return int(np.clip(4e6 // math.prod(venue.steps_and_cells), 2, 16)) if venue.noisy else 1
 
 
 def _sample(venue: Venue, sizes: Floats, seed: int, numbers: range) -> Floats:

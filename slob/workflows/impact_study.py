@@ -1,5 +1,6 @@
 """The draws and orders of one `slob.impact`, and what is kept of their answers."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ from slob.workflows.impact_request import MAX_BARS, Request
 MAX_SETTLING = 1000  # bars that are watched unasked
 MAX_ANSWERS = 50_000  # draws times sizes
 MAX_SHARE = 1e6
-PICTURE_POINTS = 1000
+PICTURE_POINTS, PICTURE_UPDATES = 1000, 5e8
 
 
 @dataclass(frozen=True)
@@ -96,14 +97,20 @@ class Study:
         """The largest order without noise, at the draw whose peak is the median."""
         peaks = orders["peak"]
         number = int(np.argsort(np.abs(peaks[:, largest]))[len(peaks) // 2])
+        peak = abs(peaks[number, largest])
         quiet, after = self.draw(number) | {"sigma": 0.0, "alpha": 0.0}, int(self.watched[number])
         venue = Venue(self.model, quiet, self.order, after)
-        if self.refine:  # a picture is not extrapolated, so it takes one more halving
-            for venue in lattices(self.model, quiet, self.order, after):
-                if venue.values["dx"] < orders["dx"][number, largest]:
-                    break
+        if self.refine:  # a picture is not extrapolated, so it takes the finest that is quick
+            venue, *finer = lattices(self.model, quiet, self.order, after)[2:]
+            for each in finer:
+                if self._picture_updates(each, peak) < PICTURE_UPDATES:
+                    venue = each
         size = self.request.in_book_units(self.request.amounts, self.traded)[number, largest]
-        times = np.unique([*np.linspace(0, self.order.bars, 4), self.order.bars + after])
+        if (updates := self._picture_updates(venue, peak)) > PICTURE_UPDATES:  # show its start
+            bars = math.ceil(self.order.bars * math.sqrt(PICTURE_UPDATES / updates))
+            start, after = Order(self.order.weights[:bars], 0), 0
+            venue = Venue(self.model, venue.values, start, after)
+        times = np.unique([*np.linspace(0, venue.order.bars, 4), venue.order.bars + after])
         pictures, prices = venue.pictures(size, times)
         length = np.sqrt(self._derived["diffusion"][number, 0] / quiet["nu"])
         reach = 3 * max(length, 0.5 / quiet["mu"])
@@ -111,11 +118,17 @@ class Study:
         density = np.array([np.interp(x, pictures.x, row) for row in pictures.density])
         return {"order": largest, "times": times, "prices": prices, "x": x, "density": density}
 
+    @staticmethod
+    def _picture_updates(venue: Venue, peak: float) -> float:
+        """A picture's lattice spans the price's whole journey."""
+        steps, cells = venue.steps_and_cells
+        return 2 * steps * (cells + peak / venue.values["dx"])
+
     def _cautions(self, orders: Tree) -> Tree:
         """For each order, the share of draws at which each limit of the method shows."""
         cells = np.abs(orders["peak"]) / orders["dx"]
         steps = self.order.bars * self.model.schemes(self.values).steps_per_bar[:, None]
-        still = self.model.holds_drift | (self.values["sigma"][:, None] == 0)
+        still = self.model.holds_drift | (self._derived["volatility"] < 0.1 * orders["dx"])
         unsettled = self.watched < settling_bars(self.values)
         flags = {
             "unconverged": orders["error"] > CONVERGED,
@@ -154,6 +167,8 @@ def choose_study(
         watched = np.minimum(after, settled if refine else np.full_like(settled, after))
     order = Order(request.weights, int(watched.max() if after is None else after))
     model.validate({**values, "T": order.bars + watched.max()})
+    if refine:
+        model.validate({**values, "dx": coarsest_dx(values, order)})
     study = Study(model, values, request, order, watched, refine)
     if np.max(study.sizes / study.traded[:, None]) > MAX_SHARE * order.bars:
         raise InputError(

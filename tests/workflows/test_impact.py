@@ -58,7 +58,9 @@ def test_the_square_root_laws_constants_are_within_2_percent(model):
     assert means(result, "peak") / np.sqrt(20 / 3) == pytest.approx(CONSTANTS, rel=0.02)
 
 
-@pytest.mark.parametrize(("D", "nu", "mu"), [(2 / 3, 0.5, 1), (0.8, 0.1, 5.5), (0.2, 0.9, 0.3)])
+@pytest.mark.parametrize(
+    ("D", "nu", "mu"), [(2 / 3, 0.5, 1), (0.8, 0.1, 5.5), (0.2, 0.9, 0.3), (1, 0.5, 30)]
+)
 def test_refinement_reaches_the_formula_however_small_the_order(D, nu, mu):
     sizes = np.array([1e-9, 1e-3, 0.1])
     result = impact("svlob", size=sizes, bars=20, D=D, nu=nu, mu=mu, alpha=0)
@@ -119,6 +121,14 @@ def test_a_large_order_meets_no_wall():
     result = impact("lob", share=30, bars=100, L=20, M=40, draws=2)
     assert means(result, "peak") > 200
     assert "top speed" in result.findings()[0]
+
+
+def test_a_long_order_pictures_only_its_start():
+    result = impact("lob", share=1, bars=10_000, sigma=0)
+    book = result.tree["book"]
+    assert 0 < book["times"][-1] < 10_000 and len(result.times) < 500
+    so_far = np.interp(book["times"], result.times, result.paths[0, 0])
+    np.testing.assert_allclose(book["prices"], so_far, rtol=1e-3)
 
 
 def test_after_is_when_permanent_is_read():
