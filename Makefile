@@ -3,7 +3,7 @@ RANKS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 BIN := .venv/bin
 KERNELS := $(shell find slob -name '*.pyx' -o -name '*.pxi' -o -name '*.pxd')
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint sanitize
 
 setup: .venv/ready
 
@@ -26,3 +26,11 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Built apart from the checkout, which keeps its fast kernels.
+sanitize: setup
+	SLOB_CHECKED=1 $(BIN)/python setup.py --quiet build --force --build-base build/checked \
+		--build-lib build/checked/lib
+	cd build/checked/lib && LD_PRELOAD="$$(gcc -print-file-name=libasan.so) libstdc++.so.6" \
+		ASAN_OPTIONS=detect_leaks=0 $(CURDIR)/$(BIN)/python -m pytest \
+		$(addprefix $(CURDIR)/tests/,models summary inference) -k 'not ranks'
