@@ -52,8 +52,8 @@ def against_size(result: Impact) -> Chart:
     in_shares = result.settings["unit"] == "share" and not result.settings.get("volume")
     sizes = 100 * curve["share"][0] if in_shares else curve["size"][0]
     laws = {
-        "law": ("square-root law: no cancellations", INK, "--"),
-        "rule_of_thumb": ("rule of thumb: volatility·√(size/volume)", GREY, ":"),
+        "law": ("square-root law", INK, "--"),
+        "rule_of_thumb": ("rule of thumb", GREY, ":"),
     }
 
     def draw(axes: Axes) -> None:
@@ -72,7 +72,7 @@ def against_size(result: Impact) -> Chart:
         "Impact bends towards a square root only for an order that outweighs the volume traded "
         "and ends well within 1/nu bars. Otherwise the book refills, and impact is proportional to "
         "size. The dashed line, for steady orders, is the law of a book that cancels nothing. The "
-        "dotted one has a slope of ½."
+        "dotted one is volatility·√(size / volume a bar)."
     )
     return Chart([draw], caption, WIDE)
 

@@ -15,7 +15,7 @@ CAUTIONS = {
     "there may be over 1%: spread the order over more bars.",
     "noisy": "After the most paths allowed, the noise is still over 3% of the peak for {}. It "
     "widens the bands. Raise --draws for a steadier mean.",
-    "pinned": "The price moves by less than one cell, with little noise to shake it loose, for {}. The "
+    "pinned": "The price moves by less than one cell, with little noise to free it, for {}. The "
     "lattice distorts such an answer: use svlob, and leave dx unset.",
     "outrun": "The price nears the lattice's top speed of a cell a step for {}, so the impact is "
     "understated. Use svlob, and leave dx unset.",

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from slob.arrays import Floats
 from slob.errors import InputError
-from slob.market.cells import to_numbers
+from slob.market.cells import marks_that_fit, to_numbers
 from slob.market.files import list_files, open_table, readable
 from slob.market.table import Table, frame_table
 
@@ -93,9 +93,20 @@ def _named(table: Table, wanted: tuple[str, ...]) -> int | None:
 
 
 def _numbers(table: Table, rows: pd.DataFrame, column: int) -> Floats:
-    numbers = to_numbers(pa.array(rows[column].tolist(), pa.string()), table.mark_for([column]))
+    numbers = to_numbers(pa.array(rows[column].tolist(), pa.string()), _mark(table, rows, column))
     _require(table, rows, column, np.isfinite(numbers), "a number")
     return numbers
+
+
+def _mark(table: Table, rows: pd.DataFrame, column: int) -> str:
+    """The decimal mark. Volumes are often in thousands, so 20,000 alone does not mean twenty."""
+    for marks in map(marks_that_fit, rows[column]):
+        if len(marks) == 1:
+            return marks[0]
+    if table.separator == ";":  # either convention is likely
+        doubtful = rows[column].str.contains(r"\d[.,]\d").to_numpy()
+        _require(table, rows, column, ~doubtful, "clear: write 1500 or 1.5, with no thousands mark")
+    return "point"
 
 
 def _require(table: Table, rows: pd.DataFrame, column: int, good: Any, wanted: str) -> None:

@@ -168,7 +168,7 @@ def choose_study(
     order = Order(request.weights, int(watched.max() if after is None else after))
     model.validate({**values, "T": order.bars + watched.max()})
     if refine:
-        model.validate({**values, "dx": coarsest_dx(values, order)})
+        model.validate({**values, "dx": coarsest_dx(values, order), "T": 1})
     study = Study(model, values, request, order, watched, refine)
     if np.max(study.sizes / study.traded[:, None]) > MAX_SHARE * order.bars:
         raise InputError(

@@ -34,6 +34,11 @@ def test_reads_schedules_as_people_save_them(tmp_path, text):
     assert read(tmp_path, text) == VOLUMES
 
 
+@pytest.mark.parametrize("text", ['"20,000"\n"6,000"\n', 'bar,qty\n1,"20,000"\n2,"6,000"\n'])
+def test_round_thousands_are_thousands(tmp_path, text):
+    assert read(tmp_path, text) == [20_000, 6_000]
+
+
 def test_reads_a_sheet_and_a_frame(tmp_path):
     frame = pd.DataFrame({"time": pd.date_range("2024-03-01", periods=3, freq="min"), "q": VOLUMES})
     frame.to_excel(tmp_path / "plan.xlsx", index=False)
@@ -45,6 +50,8 @@ def test_reads_a_sheet_and_a_frame(tmp_path):
     ("text", "message"),
     [
         ("", "empty"),
+        ("20,000\n6,000\n", "no thousands mark"),
+        ("bar;size\n1;20.000\n2;6.000\n", "no thousands mark"),
         ("a,b,c\n1,2,3\n4,5,6\n", "Name that one 'quantity'"),
         ("size\n1\nlots\n3\n", "line 3: size is 'lots'"),
         ("bar,size\n1,5\n2,\n3,5\n", "line 3: size is ''"),
