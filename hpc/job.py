@@ -19,7 +19,8 @@ def run(arguments: list[str], log: IO[bytes] | None = None) -> int:
     # A restart that had the same step number would hang on it, so use those numbers up.
     for _ in range(restarts if int(os.environ.get("SLURM_NTASKS", 1)) > 1 else 0):
         subprocess.run(["srun", "--nodes=1", "--ntasks=1", "true"], check=True)
-    resume = [] if arguments[:1] == ["doctor"] else ["--resume"]
+    afresh = "--force" in arguments and not restarts
+    resume = [] if afresh or arguments[:1] == ["doctor"] else ["--resume"]
     command = [*_launcher(), sys.executable, "-m", "slob", *arguments, *resume]
     received: set[int] = set()
     with subprocess.Popen(command, env=_environment(), stdout=log, stderr=log) as child:

@@ -1,7 +1,8 @@
 """Kills a calibration at random moments, and checks that it ends as an unbroken one does.
 
 Attempts resume on 1, 2 and 3 ranks in turn. Most kills come during the work, some in the middle of
-a write, and some while the job is starting. The work lost is the age of the checkpoint at the kill.
+a write, and some while the job is starting. The work lost is the age of the checkpoint at the kill,
+and the most that any kill could lose is the longest gap between an unbroken run's checkpoints.
 """
 
 import argparse
@@ -36,6 +37,16 @@ def family(pid: int) -> list[int]:
 
 def saved_at(out: Path) -> float:
     return out.stat().st_mtime if out.exists() else 0.0
+
+
+def longest_gap(command: list[str], out: Path) -> float:
+    saves = set()
+    with subprocess.Popen([*command, "--out", str(out)], stdout=subprocess.DEVNULL) as job:
+        while job.poll() is None:
+            saves.add(saved_at(out))
+            time.sleep(0.05)
+    assert job.returncode == 0, "the unbroken run failed"
+    return np.diff(sorted((saves | {saved_at(out)}) - {0.0})).max(initial=0)
 
 
 def kill(command: list[str], out: Path, moment: str, delay: float) -> tuple[float, bool] | None:
@@ -75,7 +86,7 @@ def require_same(out: Path, unbroken: Path) -> None:
 def main(folder: Path) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=30)
-    parser.add_argument("--max-simulations", default="1000000")
+    parser.add_argument("--max-simulations", default="400000")
     parser.add_argument("--distance", default="learned")
     parser.add_argument("--mpirun", default="mpirun", help="the launcher, with its options")
     given, moments = parser.parse_args(), random.Random(1)
@@ -83,14 +94,14 @@ def main(folder: Path) -> None:
     slob.simulate(seed=1, out=data, quiet=True)
     calibrate = [sys.executable, "-m", "slob", "calibrate", str(data), "--seed", "1", "--quiet"]
     calibrate += ["--max-simulations", given.max_simulations, "--distance", given.distance]
-    subprocess.run([*calibrate, "--out", unbroken], check=True, stdout=subprocess.DEVNULL)
+    print(f"Unbroken, checkpoints were at most {longest_gap(calibrate, unbroken):.1f} s apart.")
     calibrate += ["--out", str(out), "--resume"]
 
     losses, cut_writes, runs = [], 0, 1
     while len(losses) < given.kills:
         ranks, moment = len(losses) % 3 + 1, MOMENTS[len(losses) % len(MOMENTS)]
         command = [*shlex.split(given.mpirun), "-n", str(ranks), *calibrate]
-        outcome = kill(command, out, moment, moments.uniform(0, 0.8 if moment == "starting" else 4))
+        outcome = kill(command, out, moment, moments.uniform(0, 0.8 if moment == "starting" else 6))
         if outcome is None:  # it ran out of work, so the remaining kills need another run
             require_same(out, unbroken)
             out.unlink()
