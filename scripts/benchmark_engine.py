@@ -80,7 +80,9 @@ def build_sketch(folder: Path, scratch: str) -> Callable[[dict], None]:
 
 
 def against_the_baseline(sketch: Callable[[dict], None] | None) -> None:
-    per_step = baseline.seconds_per_step()
+    normals = np.random.default_rng(0).standard_normal(8 * BARS)
+    yardstick = partial(baseline.raw_prices, normals, [], D=1.0, sigma=1.5, nu=0.5, mu=1.0)
+    per_step = seconds(yardstick)[0] / len(normals)
     print(
         f"\n{DRAWS:,} prior draws with summaries; baseline.py takes {per_step * 1e6:.1f} µs a step"
     )

@@ -34,8 +34,8 @@ def windows_for(schemes: Schemes, bars: float | Floats, jitter: Floats, walled: 
     # A steep source pins a calm price to the lattice, which now and then magnifies the error.
     pinned = np.clip(steepness / (length * moves) - 3, 0, 8)
     # The error builds up slowly, so longer bars and paths than the thesis's get more cells.
-    duration = np.maximum(schemes.steps_per_bar / 24, 1) ** 2 * np.maximum(bars / 2500, 1)
-    settled = length**0.05 * duration**0.1 * (4.2 + steepness + calm + pinned)
+    duration = np.maximum(schemes.steps_per_bar / 24, 1) ** 0.2 * np.maximum(bars / 2500, 1) ** 0.05
+    settled = length**0.05 * duration * (4.2 + steepness + calm + pinned)
     # A reset disturbs the whole book, and the disturbance fades as orders are cancelled.
     extra, shrinkage = 2 + 4 * length, length * schemes.decay
 
