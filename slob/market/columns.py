@@ -12,11 +12,11 @@ from slob.market.cells import to_numbers
 from slob.market.layouts import headerless_roles
 from slob.market.names import ANY_TIME, NEVER_PRICE, plain, rank
 from slob.market.options import Reading
+from slob.market.rows import PRICE_ROLES
 from slob.market.table import Table
 from slob.market.times import number_style
 
 Roles = dict[str, int]
-PRICE_ROLES = ("bid", "ask", "price")
 
 
 def find_roles(table: Table, reading: Reading, ticker: str = "") -> Roles:
@@ -69,7 +69,7 @@ class _Finder:
                 return {"time": column}
         clocks = [i for i in ranked if i not in dated]
         if dated and clocks:
-            return {"date": dated[0], "time": clocks[0]}
+            return {"date": dated[0], "time": dated[0] + 1 if dated[0] + 1 in clocks else clocks[0]}
         return {"time": ranked[0]} if ranked else {}
 
     def prices(self, layout: Roles, taken: set[int]) -> Roles:

@@ -26,7 +26,7 @@ def parse_dates(texts: list[str], day_first: bool | None, source: str) -> dict[s
                 day = date(int(match[1]), int(match[3]), int(match[4]))
             elif text in loose:
                 year, month, number = (int(loose[text][group]) for group in order)
-                day = date(year + (2000 if year < 69 else 1900 if year < 100 else 0), month, number)
+                day = date(year + (2000 if year < 50 else 1900 if year < 100 else 0), month, number)
             elif re.search(r"\d.*[a-z]|[a-z].*\d|^\d{4}-\d\d$", text, re.I):
                 day = pd.Timestamp(text).date()
             else:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,34 +10,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from slob.arrays import Floats, Integers, Mask
 from slob.errors import InputError
 from slob.market.cells import kind_of, to_numbers
 from slob.market.clock import in_time_order, with_times
-from slob.market.columns import PRICE_ROLES, Roles, find_roles
+from slob.market.columns import Roles, find_roles
 from slob.market.faults import unreadable_rows
+from slob.market.labels import Labels, by_event, other_venues, symbol_groups
 from slob.market.names import plain, rank
 from slob.market.options import Reading
-from slob.market.rows import Rows, choose
+from slob.market.rows import PRICE_ROLES, Rows, choose
 from slob.market.stream import Growing, one_ahead
 from slob.market.table import Table
 from slob.market.times import NO_OFFSET, TimeColumn
 
 LABELS = ("symbol", "suffix", "venue", "event", "offset")
+SIDES = {"buy", "sell", "bid", "ask", "s", "true", "false"}  # a spread apart, but one instrument
 RECORDED = ("dx", "bar_seconds")
 SHOWN = ("date", "time", "offset", *PRICE_ROLES, "symbol", "venue")
-
-
-class Labels:
-    """A column in which a few texts repeat."""
-
-    def __init__(self, batches: list[pa.DictionaryArray]) -> None:
-        column = pa.concat_arrays(batches)
-        self.texts: list[str] = [(text or "").strip() for text in column.dictionary.to_pylist()]
-        self.codes = column.indices.to_numpy()
-
-    def matching(self, pattern: str) -> Mask:
-        return np.array([bool(re.fullmatch(pattern, t, re.I)) for t in self.texts])[self.codes]
 
 
 def extract(table: Table, reading: Reading) -> list[Rows]:
@@ -57,10 +46,35 @@ def extract(table: Table, reading: Reading) -> list[Rows]:
         if not parts and spare is not None:
             roles = {role: i for role, i in roles.items() if role not in PRICE_ROLES}
             parts = list(_instruments(table, roles | {"price": spare}, reading))
+        if len(parts) == 1 and not ticker and "symbol" not in roles:
+            parts = _hidden_instruments(table, roles, reading, parts[0]) or parts
         found += [replace(rows, symbol=rows.symbol or ticker or None) for rows in parts]
     if not found:
         raise InputError(f"{table.source} has no row with a price. Choose a column with --price.")
     return found
+
+
+def _hidden_instruments(table: Table, roles: Roles, reading: Reading, whole: Rows) -> list[Rows]:
+    """A column of text, whatever its name, holds symbols if prices are far smoother within each."""
+    if (mixed := _roughness(whole)) > 0.002:
+        for column, kind in enumerate(table.kinds):
+            texts = {cell.casefold() for cell in table.sample[column]}
+            repeats = kind == "text" and len(texts) < len(table.sample[column]) / 2
+            if repeats and column not in roles.values() and not texts & SIDES:
+                parts = list(_instruments(table, roles | {"symbol": column}, reading))
+                if (
+                    1 < len(parts) < len(whole) / 10
+                    and np.mean([*map(_roughness, parts)]) < mixed / 3
+                ):
+                    return parts
+    return []
+
+
+def _roughness(rows: Rows) -> float:
+    """The mean size of a move, among the first rows. No one spike can make it large."""
+    prices = next(iter(rows.sides().values()))[:10_000]
+    moves = np.abs(np.diff(np.log(prices[prices > 0])))
+    return float(moves.clip(max=0.2).mean()) if len(moves) else 0.0
 
 
 def _instruments(table: Table, roles: Roles, reading: Reading) -> Iterator[Rows]:
@@ -74,9 +88,9 @@ def _instruments(table: Table, roles: Roles, reading: Reading) -> Iterator[Rows]
         **{role: data[role] for role in ("line", *PRICE_ROLES, "session") if role in data},
     )
     if "event" in data:
-        rows = _by_event(rows, data["event"], split=not reading.price)
-    unpriced = np.logical_and.reduce([np.isnan(side) for side in _sides(rows).values()])
-    groups = dict(_groups(data, len(rows)))
+        rows = by_event(rows, data["event"], split=not reading.price)
+    unpriced = np.logical_and.reduce([np.isnan(side) for side in rows.sides().values()])
+    groups = dict(symbol_groups(data, len(rows)))
     unreadable, faults = unreadable_rows(table, roles, data, unpriced, list(groups.values()))
     unwanted = {"no price": unpriced, "not data": unreadable}
     if "time" in data:
@@ -92,7 +106,7 @@ def _instruments(table: Table, roles: Roles, reading: Reading) -> Iterator[Rows]
         part = replace(rows.take(index), symbol=symbol, fault=fault)
         left_out = {reason: mask[index] for reason, mask in unwanted.items()}
         if "venue" in data and kept[index].any():
-            left_out["other venue"] = _other_venues(data["venue"], index, kept, reading, table)
+            left_out["other venue"] = other_venues(data["venue"], index, kept, reading, table)
         part = part.drop_all(left_out)
         if fault or len(part):
             yield part if fault or part.time is None else in_time_order(part, reading)
@@ -119,7 +133,7 @@ def _convert(table: Table, roles: Roles, mark: str, reading: Reading) -> dict[st
     data: dict[str, Any] = {role: each.values for role, each in numbers.items()}
     data |= {role: Labels(labels.pop(role)) for role in list(labels)}
     data["zone"] = clocks["time"].zone if clocks else None
-    data["undated"] = len(clocks) == 1 and clocks["time"].style == "clock"
+    data["undated"] = len(clocks) == 1 and clocks["time"].is_clock
     for role in list(clocks):
         data[role], offsets = clocks.pop(role).finish(reading.day_first)
         if role == "date" or (offsets != NO_OFFSET).any() or "written_offset" not in data:
@@ -127,74 +141,17 @@ def _convert(table: Table, roles: Roles, mark: str, reading: Reading) -> dict[st
     return data
 
 
-def _sides(rows: Rows) -> dict[str, Any]:
-    return {role: values for role, values in rows.arrays().items() if role in PRICE_ROLES}
-
-
-def _with_sides(rows: Rows, change: Callable[[Floats], Floats]) -> Rows:
-    changed: dict[str, Any] = {role: change(side) for role, side in _sides(rows).items()}
-    return replace(rows, **changed)
-
-
-def _by_event(rows: Rows, events: Labels, split: bool) -> Rows:
-    """Quotes come from the rows that are not trades, and trade prices from those that are."""
-    if rows.price is None:
-        if not (trades := events.matching("trade")).any():
-            return rows
-        return _with_sides(rows, lambda side: np.where(trades, np.nan, side))
-    bids, asks = events.matching("(best.?)?bid"), events.matching("(best.?)?(ask|offer)")
-    if split and bids.any() and asks.any():
-        name = rows.columns["price"]
-        columns = {role: each for role, each in rows.columns.items() if role != "price"}
-        columns |= {"bid": f"{name} in bid rows", "ask": f"{name} in ask rows"}
-        bid, ask = (np.where(side, rows.price, np.nan) for side in (bids, asks))
-        return replace(rows, price=None, bid=bid, ask=ask, columns=columns)
-    trades = events.matching("trade|t")
-    return replace(rows, price=np.where(trades, rows.price, np.nan)) if trades.any() else rows
-
-
 def _from_fixed_point(rows: Rows) -> Rows:
     """Databento counts in billionths, and writes no price as the largest integer."""
-    sides = _sides(rows)
+    sides = rows.sides()
     if any(np.nanmin(np.abs(side[side != 0]), initial=np.inf) < 10**6 for side in sides.values()):
         return rows
-    return _with_sides(rows, lambda side: np.where(side < 9e18, side / 1e9, 0))
-
-
-def _groups(data: dict[str, Any], count: int) -> Iterator[tuple[str | None, Integers | slice]]:
-    if "symbol" not in data:
-        yield None, slice(count)
-        return
-    names, codes = data["symbol"].texts, data["symbol"].codes
-    if "suffix" in data:
-        endings = data["suffix"].texts
-        names = [f"{name}.{ending}" if ending else name for name in names for ending in endings]
-        codes = codes * len(endings) + data["suffix"].codes
-    if len(named := set(filter(None, names))) <= 1:
-        yield next(iter(named), None), slice(count)
-        return
-    distinct, merged = np.unique(names, return_inverse=True)
-    codes = merged.astype(np.min_scalar_type(len(distinct)))[codes]  # small, for a radix sort
-    ends = np.cumsum(np.bincount(codes, minlength=len(distinct)))
-    groups = np.split(np.argsort(codes, kind="stable"), ends[:-1])
-    yield from ((str(name) or "(blank)", i) for name, i in zip(distinct, groups, strict=True))
-
-
-def _other_venues(
-    venues: Labels, index: Integers | slice, kept: Mask, reading: Reading, table: Table
-) -> Mask:
-    codes = venues.codes[index]
-    if reading.venue == "all":
-        return np.zeros(len(codes), bool)
-    texts = venues.texts
-    present = [texts[code] for code in np.flatnonzero(np.bincount(codes[kept[index]]))]
-    if not reading.venue and len(set(filter(None, present))) <= 1:
-        return np.zeros(len(codes), bool)
-    chosen = choose("venue", reading.venue, sorted(set(texts) - {""}), table.source)
-    return np.array([text != chosen for text in texts])[codes]
+    return rows.with_sides(lambda side: np.where(side < 9e18, side / 1e9, 0))
 
 
 def _notes(table: Table, roles: Roles, reading: Reading, mark: str) -> Iterator[str]:
+    if "time" not in roles and not reading.time and "text" in table.kinds:
+        yield "no column of times was found (--time names one)"
     column = roles.get("price", roles.get("bid", 0))
     cells = [cell for cell in table.sample[column] if kind_of(cell) == "number"]
     grouped = cells and all(re.fullmatch(r"[1-9]\d?\d?[.,]\d{3}", cell) for cell in cells)

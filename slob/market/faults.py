@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from slob.arrays import Integers, Mask
-from slob.market.columns import PRICE_ROLES, Roles
+from slob.market.columns import Roles
+from slob.market.rows import PRICE_ROLES
 from slob.market.table import Table
 from slob.market.units import NO_TIME
 

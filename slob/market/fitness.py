@@ -44,5 +44,5 @@ def _has_no_memory(prices: Prices) -> bool:
     if len(prices) < 50 or len(levels) < 25:  # a bounce between a few ticks has no memory either
         return False
     gross = abs(np.median(prices.prices) - 1) < 0.02
-    absolute = np.median(np.abs(prices.returns)) > 0.3
+    absolute = np.median(np.abs(prices.returns)) > 0.5 and np.median(prices.prices) < 10
     return bool((gross or absolute) and np.corrcoef(ranks[1:], ranks[:-1])[0, 1] < 0.4)

@@ -62,7 +62,7 @@ def instruments(source: Any, reading: Reading) -> list[Rows]:
     if isinstance(source, File):
         with readable(source):
             return extract(open_table(source), reading)
-    frame = source.to_frame(source.name or "price") if source.ndim == 1 else source
+    frame = source.to_frame("price") if source.ndim == 1 else source
     return extract(frame_table(f"the {type(source).__name__}", frame), reading)
 
 

@@ -2,7 +2,7 @@
 
 import zipfile
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -15,7 +15,8 @@ from slob.errors import InputError
 from slob.market.units import MINUTE
 
 File = Path | zipfile.Path
-ARRAYS = ("line", "price", "bid", "ask", "time", "offset", "session")
+PRICE_ROLES = ("bid", "ask", "price")
+ARRAYS = ("line", *PRICE_ROLES, "time", "offset", "session")
 LINES_PER_FILE = 2**40
 
 
@@ -57,6 +58,13 @@ class Rows:
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {name: getattr(self, name) for name in ARRAYS if getattr(self, name) is not None}
+
+    def sides(self) -> dict[str, Floats]:
+        return {name: each for name, each in self.arrays().items() if name in PRICE_ROLES}
+
+    def with_sides(self, change: Callable[[Floats], Floats]) -> Self:
+        changed: dict[str, Any] = {name: change(each) for name, each in self.sides().items()}
+        return replace(self, **changed)
 
     def take(self, index: Integers | Mask | slice) -> Self:
         taken: dict[str, Any] = {name: values[index] for name, values in self.arrays().items()}

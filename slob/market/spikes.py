@@ -10,6 +10,7 @@ from slob.arrays import Floats, Integers, Mask
 # moves, and now and then jump back within a few bars.
 LEAPS = ((2.2, 15, 0.1, 3), (0.6, 15, 0.1, 1), (0.05, 300, 0.03, 3))
 LEAP_AT_AN_END = 1.6  # a factor of 5: the first and last rows have no way back to show
+STAY = 15  # rows on each side that give the level there
 NEIGHBOURS = 25  # moves on each side that give the usual size there
 
 
@@ -27,8 +28,12 @@ def find_spikes(prices: Floats, bars: Integers) -> Mask:
         brief = bars[rows[1:] - 1] - bars[rows[:-1]] < longest
         cancel = np.abs(sizes[1:] + sizes[:-1]) < remainder * np.abs(sizes[1:])
         for leap in np.flatnonzero(brief & cancel):
-            if not spiked[rows[leap] - 1]:  # or it is the way back from the last spike
-                spiked[rows[leap] : rows[leap + 1]] = True
+            start, end = rows[leap : leap + 2]
+            # In a storm a price may come back by chance, but it does not stay.
+            shift = np.median(prices[end:][:STAY]) / np.median(prices[:start][-STAY:])
+            is_way_back = spiked[start - 1]
+            if abs(np.log(shift)) < abs(sizes[leap]) / 4 and not is_way_back:
+                spiked[start:end] = True
         for row in rows[np.abs(sizes) > LEAP_AT_AN_END]:
             if row in (1, len(prices) - 1) and not spiked[row - 1 : row + 1].any():
                 spiked[0 if row == 1 else row] = True

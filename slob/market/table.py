@@ -84,7 +84,7 @@ def text_table(source: str, stream: Callable[[], pa.NativeFile], unit: str = "li
 
     def batches(columns: list[int]) -> Iterator[Batch]:
         with stream() as file:
-            yield from _text_batches(file, heading, columns, f"{source}, {unit}", b'"' in head)
+            yield from _text_batches(file, heading, columns, source, unit, b'"' in head)
 
     sample: list[Sequence[str]] = list(zip(*heading.sample, strict=True))
     place = f"{source}, {unit}"
@@ -92,7 +92,7 @@ def text_table(source: str, stream: Callable[[], pa.NativeFile], unit: str = "li
 
 
 def _text_batches(
-    file: pa.NativeFile, heading: Heading, columns: list[int], place: str, quoted: bool
+    file: pa.NativeFile, heading: Heading, columns: list[int], source: str, unit: str, quoted: bool
 ) -> Iterator[Batch]:
     remarks: list[int] = []  # for each line that is left out, the number of rows before it
     ragged: list[pa.csv.InvalidRow] = []
@@ -136,10 +136,10 @@ def _text_batches(
             yield rows + heading.lines_above + 1, dict(zip(columns, batch.columns, strict=True))
     except pa.ArrowInvalid as error:
         if not ragged:
-            raise InputError(f"{place} by line: {error}. Save the table as CSV in UTF-8.") from None
+            raise InputError(f"Cannot read {source}: {error}. Save it as CSV in UTF-8.") from None
         raise InputError(
-            f"{place} {ragged[0].number} has {ragged[0].actual_columns} cells where the others "
-            f"have {len(names)}: {ragged[0].text[:80]!r}. Complete it or remove it."
+            f"{source}, {unit} {ragged[0].number} has {ragged[0].actual_columns} cells where the "
+            f"others have {len(names)}: {ragged[0].text[:80]!r}. Complete it or remove it."
         ) from None
 
 

@@ -38,22 +38,26 @@ def number_style(numbers: Floats) -> str:
     compact = r"(18|19|20)\d\d(0[1-9]|1[0-2])[0-3]\d([0-2]\d[0-5]\d([0-5]\d(\d{3})?)?)?"
     if len(numbers) and all(re.fullmatch(compact, f"{each:.0f}") for each in numbers):
         return "compact"
-    steps = np.diff(numbers)
-    in_order = len(steps) < 2 or max(np.mean(steps >= 0), np.mean(steps <= 0)) > 0.7
-    large = len(numbers) and np.median(np.abs(numbers)) > 1e8
-    recent = large and 0.9 < numbers[0] / 1000 ** (np.log10(abs(numbers[0]) + 1) // 3) < 2.3
-    return "epoch" if large and (in_order or recent) else "number"
+    size = np.median(np.abs(numbers)) if len(numbers) else 0
+    if size < 1e8:
+        return "number"
+    # Since 1989, in any unit; or earlier, but then in steps that no time of day could take.
+    leading, steps = size / 1000 ** (np.log10(size) // 3), np.diff(numbers)
+    daily = len(steps) and not np.median(np.abs(steps) % 3600) and np.median(np.abs(steps))
+    return "epoch" if leading < 2.3 or leading > 600 or daily else "number"
 
 
 class TimeColumn:
     """Takes a column batch by batch. `beside_date` says that it holds only the time of day."""
 
     def __init__(self, table: Table, column: int, beside_date: bool, mark: str) -> None:
-        self.table, self.column, self.beside_date, self.mark = table, column, beside_date, mark
+        self.table, self.column, self.mark = table, column, mark
         self.example = next((cell for cell in table.sample[column] if cell[:1].isdigit()), "")
         self.style = table.kinds[column]
         if self.style == "number":
             self.style = number_style(to_numbers(pa.array(table.sample[column]), mark))
+        padded = self.style == "number" and re.fullmatch(r"0\d{5,}", self.example)  # as 093000
+        self.is_clock = bool(beside_date or padded or self.style == "clock")
         self.hours: list[pa.DictionaryArray] = []
         self.rest, self.numbers = Growing(), Growing()
         self.zone: str | None = None  # of timestamps that came typed
@@ -66,8 +70,8 @@ class TimeColumn:
             self._add_whole(pa.array(_from_epoch(cells, self.mark)), "Z")
         elif self.style == "number":
             self.numbers.append(to_numbers(cells, self.mark))
-        else:
-            self._add_text(cells.cast(pa.string()))
+        elif not self._add_iso(text := cells.cast(pa.string())):
+            self._add_text(text)
 
     def finish(self, day_first: bool | None) -> tuple[Integers, Offsets]:
         """Each row's time on its own clock or NO_TIME, and its offset or NO_OFFSET."""
@@ -93,20 +97,24 @@ class TimeColumn:
         self.hours.append(pa.DictionaryArray.from_arrays(first, [f"1970-01-01 0|{zone}"]))
         self.rest.append(timestamps.cast(pa.int64()).fill_null(NO_TIME).to_numpy())
 
-    def _add_text(self, cells: pa.Array) -> None:
-        # Arrow is several times faster, at ISO 8601 in one zone.
+    def _add_iso(self, cells: pa.Array) -> bool:
+        """Arrow is several times faster, if all are in ISO 8601 and in one zone."""
         if len(cells) and (iso := _ISO.fullmatch(cells[0].as_py() or "")):
             zone = iso["zone"] or ""
             if not zone or pc.all(pc.ends_with(cells, zone)).as_py():
                 bare = pc.binary_slice(cells.view(pa.binary()), 0, -len(zone)) if zone else cells
                 with suppress(pa.ArrowInvalid):
-                    return self._add_whole(bare.view(pa.string()).cast(pa.timestamp("ns")), zone)
+                    self._add_whole(bare.view(pa.string()).cast(pa.timestamp("ns")), zone)
+                    return True
+        return False
+
+    def _add_text(self, cells: pa.Array) -> None:
         cells = _with_colons(pc.ascii_trim_whitespace(cells.fill_null("")), self.example)
         has_clock = pc.match_substring(cells, ":")
         if not has_clock.true_count:
             self.hours.append(_encoded(cells, " 0|"))
             self.rest.append(np.zeros(len(cells), np.int64))
-            return None
+            return
         if has_clock.false_count:  # a spreadsheet leaves out midnight
             cells = pc.if_else(has_clock, cells, pc.binary_join_element_wise(cells, "0:00", " "))
         halves = pc.split_pattern(cells, ":", max_splits=1)
@@ -151,7 +159,7 @@ class TimeColumn:
     def _from_numbers(self, numbers: Floats) -> Integers:
         numbers[np.isinf(numbers)] = np.nan
         least, most = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
-        if self.beside_date:
+        if self.is_clock:
             return _from_clock_digits(numbers, most)
         name = self.table.label(self.column)
         # A spreadsheet counts in days, of which a minute is a fraction that no clock would give.
@@ -196,10 +204,9 @@ def _from_epoch(cells: pa.Array, mark: str) -> Integers:
     limits, units = [10**11, 10**14, 10**17], np.array([SECOND, 10**6, 10**3, 1])
     with suppress(pa.ArrowInvalid):  # whole numbers in one unit are the rule, and exact
         whole = cells.cast(pa.int64()).to_numpy()
-        low, high = np.searchsorted(
-            limits, [whole.min(initial=limits[-1] + 1), whole.max(initial=0)]
-        )
-        if low == high and int(np.abs(whole).max()) * int(units[low]) < 2**63:
+        least, most = int(whole.min(initial=2**62)), int(whole.max(initial=0))
+        low, high = np.searchsorted(limits, [least, most])
+        if low == high and max(most, -least) * int(units[low]) < 2**63:
             return whole * units[low]
     numbers = to_numbers(cells, mark)
     sizes = np.searchsorted(limits, np.abs(numbers))

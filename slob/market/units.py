@@ -1,6 +1,7 @@
 """Times are whole nanoseconds. These are their units, and how they are written."""
 
 import re
+from datetime import timedelta
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +28,9 @@ _UNITS = {
 
 
 def parse_length(text: object) -> int:
-    if match := re.fullmatch(r"(\d*\.?\d+)? *([a-z]+?s??)", str(text).strip().lower()):
+    text = f"{text.total_seconds():f}s" if isinstance(text, timedelta) else str(text).strip()
+    match = re.fullmatch(r"(\d*\.?\d+)? *([a-z]+)", text.lower())
+    if match and not text.endswith("M"):  # which is a month to pandas
         count, name = float(match[1] or 1), match[2]
         for names, unit in _UNITS.items():
             known = name in names or (len(name) > 2 and name.removesuffix("s") in names)

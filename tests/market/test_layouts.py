@@ -96,6 +96,7 @@ TRADES = {
         "<TICKER>,<PER>,<DATE>,<TIME>,<LAST>,<VOL>",
         "SBER,0,{t:%Y%m%d,%H%M%S},{p},10",
     ),
+    "clock as digits": ("Date,Time,Price", "{t:%Y%m%d},{t:%H%M%S}{f},{p}"),
     "ninjatrader": ("", "{t:%Y%m%d %H%M%S %f}0;{p};3"),
     "spreadsheet": ("Time,Price", '{t.month}/{t.day}/{t:%Y %I:%M:%S %p},"${p:,.2f}"'),
 }

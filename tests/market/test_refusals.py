@@ -23,6 +23,7 @@ def changed(row, value):
         (FRAME.assign(price=PRICES * 3), "several columns.*--price", {"price": "close"}),
         (FRAME.assign(b=PRICES * 3).rename(columns={"close": "a"}), "--price", {"price": "2"}),
         (pd.concat([FRAME.assign(ticker=t) for t in "AB"]), "A, B.*--symbol", {"symbol": "B"}),
+        (pd.concat([FRAME.assign(x="P"), FRAME.assign(x="Q", close=2)]), "P, Q", {"symbol": "P"}),
         (pd.concat([FRAME.assign(venue=v) for v in "NP"]), "N, P.*--venue", {"venue": "P"}),
         (FRAME.assign(time=np.arange(300) * 3.5), "--time none", {"time": "none"}),
     ],
@@ -92,6 +93,12 @@ def test_spikes_can_be_dropped_or_kept():
     assert dropped["std"] < 1e-3 < kept["std"]
 
 
+def test_spikes_close_together_are_all_found():
+    wrong = np.isin(np.arange(300), [70, 72, 73, 76, 120])
+    prices = slob.read_prices(np.where(wrong, 1000 * PRICES, PRICES), spikes="drop")
+    np.testing.assert_array_equal(prices.prices, PRICES[~wrong])
+
+
 def test_files_that_are_not_one_series(tmp_path):
     def read(*frames, **options):
         for name, frame in zip("ab", frames, strict=True):
@@ -112,3 +119,32 @@ def test_coarse_ticks_are_neither_spikes_nor_returns():
         bounce = (lowest + random.integers(0, 2, 500)) * tick
         sticky = (lowest + (random.random(500) < 0.03)) * tick
         assert [slob.inspect(each)["refusal"] for each in (bounce, sticky)] == [None, None]
+
+
+def test_simulated_prices_are_neither_spikes_nor_returns():
+    random = np.random.default_rng(6)
+    shocks, variance = random.standard_t(4, (60, 1000)) / np.sqrt(2), np.ones(60)
+    for shock in shocks.T:  # GARCH(1, 1), in place
+        shock *= np.sqrt(variance)
+        variance = 0.02 + 0.13 * shock**2 + 0.85 * variance
+    models = {
+        "slob": {"sigma": 3, "alpha": 10},
+        "svlob": {"eta": 1.5, "k": 1.2, "tick": 0.05},
+        "arma": {"sigma": 0.2, "phi": random.uniform(-0.9, 0.9, 60)},
+    }
+    paths = [slob.simulate(m, 60, T=1000, seed=1, **v).prices for m, v in models.items()]
+    paths = np.concatenate([*paths, 100 * np.exp(0.02 * np.insert(shocks, 0, 0, 1).cumsum(1))])
+    usable = paths[(paths > 0).all(axis=1)]
+    assert len(usable) > 200
+    assert {slob.inspect(path)["refusal"] for path in usable} == {None}
+
+
+def test_a_simulated_file_records_its_dx(tmp_path):
+    for count, options in ((1, {}), (3, {"price": "path_2"})):
+        path = tmp_path / f"{count}.csv"
+        paths = slob.simulate("slob", count, T=100, dx=0.25, seed=1, out=path, quiet=True).prices
+        prices = slob.read_prices(path, **options)
+        np.testing.assert_allclose(prices.prices, paths[-1], rtol=1e-12)
+        assert prices.recorded == {"dx": 0.25}
+    with pytest.raises(slob.InputError, match=r"path_0.*--price"):
+        slob.read_prices(path)

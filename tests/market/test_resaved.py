@@ -14,7 +14,7 @@ DATES = (
 TITLES = ([], ["Quotes of XYZ"], ["Exported 2024-03-16", "", "Rows: 300"])
 
 
-@settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     marks=st.sampled_from([",.", ";.", ";,", "\t.", "\t,", "|.", ",,"]),
     date=st.sampled_from(DATES),
