@@ -21,7 +21,8 @@ def run(arguments: list[str], log: IO[bytes] | None = None) -> int:
         subprocess.run(["srun", "--nodes=1", "--ntasks=1", "true"], check=True)
     afresh = "--force" in arguments and not restarts
     resume = [] if afresh or arguments[:1] == ["doctor"] else ["--resume"]
-    command = [*_launcher(), sys.executable, "-m", "slob", *arguments, *resume]
+    # Without -P, a job submitted from the project's folder would load its unbuilt sources.
+    command = [*_launcher(), sys.executable, "-P", "-m", "slob", *arguments, *resume]
     received: set[int] = set()
     with subprocess.Popen(command, env=_environment(), stdout=log, stderr=log) as child:
         # SLURM sends its SIGTERM to every process, but a SIGUSR1 may come to this one alone.

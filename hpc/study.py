@@ -6,6 +6,7 @@ import getpass
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -24,8 +25,8 @@ ERROR_LINE = re.compile(r"^(?:Error: (.*)|([\w.]+(?:Error|Exception)\b.*))", re.
 
 
 def submit(listing: Path, folder: Path, most: int, options: list[str], common: list[str]) -> None:
-    if "SLOB_HPC" not in os.environ:
-        raise InputError("SLOB_HPC is unset. Run `source hpc/cluster.sh` first.")
+    if not ("SLOB_HPC" in os.environ and shutil.which("sbatch")):
+        raise InputError("Submit on a SLURM cluster's login node, after `source hpc/cluster.sh`.")
     require_count("--jobs", most, 1)
     tasks = read_tasks(listing, common, folder)
     _require_idle(folder)

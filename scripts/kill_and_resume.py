@@ -97,11 +97,12 @@ def main(folder: Path) -> None:
     print(f"Unbroken, checkpoints were at most {longest_gap(calibrate, unbroken):.1f} s apart.")
     calibrate += ["--out", str(out), "--resume"]
 
-    losses, cut_writes, runs = [], 0, 1
+    losses, cut_writes, runs, found, longest = [], 0, 1, "", 6.0
     while len(losses) < given.kills:
         ranks, moment = len(losses) % 3 + 1, MOMENTS[len(losses) % len(MOMENTS)]
         command = [*shlex.split(given.mpirun), "-n", str(ranks), *calibrate]
-        outcome = kill(command, out, moment, moments.uniform(0, 0.8 if moment == "starting" else 6))
+        delay = moments.uniform(0, 0.8 if moment == "starting" else longest)
+        outcome, before = kill(command, out, moment, delay), found
         if outcome is None:  # it ran out of work, so the remaining kills need another run
             require_same(out, unbroken)
             out.unlink()
@@ -110,6 +111,8 @@ def main(folder: Path) -> None:
         losses.append(outcome[0])
         cut_writes += outcome[1]
         found = slob.load(out).summary().get("progress", "finished") if out.exists() else "no file"
+        if moment == "working":  # or a long step, such as training, might never be got past
+            longest = 2 * longest if found == before else 6.0
         print(f"{len(losses):3}: {ranks} ranks, {moment:8} lost {outcome[0]:.1f} s, left {found}")
 
     subprocess.run(calibrate, check=True, stdout=subprocess.DEVNULL)
