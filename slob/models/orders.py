@@ -115,7 +115,8 @@ class Venue:
         """For each size, the impact at the order's times, then its mean over the volume traded.
 
         The model is symmetric, so half the gap between the order and its opposite has the same
-        expectation as the order's gap from no order. Its noise is far smaller.
+        expectation as the order's gap from no order. It also cancels a start that is off centre,
+        and makes a sell the exact mirror of a buy.
         """
         paths = self._paths(seed, number)
         flow, steps = self._flow(paths[0]), self._steps_at(paths[0], self.order.times)

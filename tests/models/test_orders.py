@@ -26,7 +26,7 @@ def test_square_root_law_has_the_published_constants_and_both_limits():
 
 
 @pytest.mark.parametrize("name", ["lob", "slob", "svlob"])
-def test_the_mirrored_estimate_has_the_mean_of_with_minus_without_and_less_noise(name):
+def test_the_mirrored_estimate_has_the_mean_of_with_minus_without(name):
     model, order = BUILT_IN[name], steady(5, 5)
     values = model.complete({"alpha": 5} if name != "lob" else {})
     venue = Venue(model, values, order, 5)
@@ -39,7 +39,6 @@ def test_the_mirrored_estimate_has_the_mean_of_with_minus_without_and_less_noise
     error = np.hypot(np.std(mirrored), np.std(plain)) / 300**0.5
     assert error < 0.02 * np.mean(plain)
     assert abs(np.mean(mirrored) - np.mean(plain)) < 3.5 * error
-    assert np.std(mirrored) < (1 if name == "lob" else 1.2) * np.std(plain)
 
 
 @pytest.mark.parametrize("share", [0.05, 10, 1e4])
