@@ -1,6 +1,6 @@
 # The exact engine: one path in float64, on a lattice that has walls or that follows the price.
 
-from libc.math cimport NAN, cosh, exp, floor, sinh
+from libc.math cimport NAN, cosh, exp, sinh
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
@@ -142,6 +142,8 @@ def run_exact(
                 prices[step] = lattice.origin + lattice.price - scheme.start
                 while picture < pictured.shape[0] and step == pictured[picture]:
                     corner = first_pictured_cell - lattice.origin
+                    if not 0 <= corner <= cells - pictures.shape[1]:
+                        raise IndexError("The lattice does not cover the pictured cells.")
                     memcpy(&pictures[picture, 0], lattice.book + corner,
                            pictures.shape[1] * sizeof(double))
                     picture += 1
