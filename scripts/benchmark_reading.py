@@ -4,7 +4,8 @@
 
 pandas only parses: `read_csv` on the needed columns, and `to_datetime` told the format. slob also
 finds the layout, takes mids, looks for spikes and makes bars. Each reading has a fresh process,
-so that its peak memory is its own. Times are CPU seconds, without imports.
+so that its peak memory is its own. Times leave out imports. slob parses on one thread while it
+converts on another, so its CPU time is above its wall time.
 """
 
 import argparse
@@ -109,14 +110,15 @@ def with_slob(path: Path, layout: Layout) -> None:
     read_prices(path)
 
 
-def timed(job, *arguments) -> tuple[float, float]:
-    start = time.process_time()
+def timed(job, *arguments) -> np.ndarray:
+    wall, cpu = time.perf_counter(), time.process_time()
     job(*arguments)
-    return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return np.array([time.perf_counter() - wall, time.process_time() - cpu, peak])
 
 
-def apart(job, *arguments) -> tuple[float, float]:
-    """CPU seconds, and peak memory in GB (on Linux)."""
+def apart(job, *arguments) -> np.ndarray:
+    """Wall seconds, CPU seconds, and peak memory in GB (on Linux)."""
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(timed, job, *arguments).result()
 
@@ -126,22 +128,16 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[1_000_000, 10_000_000])
     parser.add_argument("--layouts", nargs="+", choices=LAYOUTS, default=list(LAYOUTS))
     options = parser.parse_args()
-    print(
-        "| layout | rows | slob, s | pandas, s | ratio | slob, ns/row | slob, GB | pandas, GB |"
-    )
-    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    print("Each cell is slob / pandas = ratio.\n\n| layout | rows | wall, s | CPU, s | peak, GB |")
+    print("|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "quotes.csv"
         for name in options.layouts:
             for rows in options.rows:
                 apart(write, path, LAYOUTS[name], rows)
-                ours, our_peak = apart(with_slob, path, LAYOUTS[name])
-                theirs, their_peak = apart(with_pandas, path, LAYOUTS[name])
-                print(
-                    f"| {name} | {rows:,} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.2f} "
-                    f"| {ours / rows * 1e9:.0f} | {our_peak:.2f} | {their_peak:.2f} |",
-                    flush=True,
-                )
+                both = [apart(job, path, LAYOUTS[name]) for job in (with_slob, with_pandas)]
+                cells = [f"{a:.2f} / {b:.2f} = {a / b:.2f}" for a, b in zip(*both, strict=True)]
+                print(f"| {name} | {rows:,} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

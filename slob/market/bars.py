@@ -76,6 +76,9 @@ def without_closures(rows: Rows, bar: int, spacing: int) -> Rows:
     if not bar or spacing >= DAY or "bar_seconds" in rows.recorded:
         return rows
     gap = _long_gap(spacing)
+    marks = rows.times.searchsorted(np.arange(rows.times[0], rows.times[-1], gap // 2))
+    if np.diff(rows.prices[marks]).all():  # a closure would span two marks
+        return rows
     repeats = np.zeros(len(rows) + 1, bool)
     repeats[1:-1] = (rows.prices[1:] == rows.prices[:-1]) & (np.diff(rows.times) <= gap)
     firsts, lasts = np.flatnonzero(repeats[1:] != repeats[:-1]).reshape(-1, 2).T
@@ -112,7 +115,9 @@ def _bar_numbers(rows: Rows, bar: int, spacing: int) -> tuple[Integers, Mask]:
         steps = (np.diff(rows.times) + bar // 2) // bar
     else:  # bars follow the exchange's clock, but that clock's changes add or remove none
         shift = 0 if rows.offset is None or not MINUTE % bar else rows.offset * np.int64(MINUTE)
-        steps = np.diff((rows.times + shift % bar) // bar).clip(0)
+        slots = (rows.times + shift % bar if np.any(shift) else rows.times) // bar
+        steps = np.diff(slots)
+        np.maximum(steps, 0, out=steps)
     steps[opens[1:]] = 1
     numbers = np.zeros(len(rows), np.int64)
     np.cumsum(steps, out=numbers[1:])

@@ -56,8 +56,8 @@ def with_times(rows: Rows, data: dict[str, Any], reading: Reading) -> Rows:
 
 def in_time_order(rows: Rows, reading: Reading) -> Rows:
     """Rows at the same time keep their order, or reverse it if the file is newest first."""
-    later, earlier = rows.times[1:] > rows.times[:-1], rows.times[1:] < rows.times[:-1]
-    if np.count_nonzero(earlier) > np.count_nonzero(later):
+    earlier = np.count_nonzero(rows.times[1:] < rows.times[:-1])
+    if earlier and earlier > np.count_nonzero(rows.times[1:] > rows.times[:-1]):
         rows = rows.take(slice(None, None, -1))
     if reading.timezone and rows.offset is None:
         utc = utc_from_zone(reading.timezone, np.ascontiguousarray(rows.times))
@@ -67,6 +67,8 @@ def in_time_order(rows: Rows, reading: Reading) -> Rows:
                 "skipped. Give the file's own --timezone, or none."
             )
         rows = replace(rows, time=utc, offset=((rows.times - utc) // MINUTE).astype(np.int16))
+    elif not earlier:
+        return rows
     backwards = np.flatnonzero(rows.times[1:] < rows.times[:-1])
     if not len(backwards):
         return rows

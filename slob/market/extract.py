@@ -37,7 +37,7 @@ def extract(table: Table, reading: Reading) -> list[Rows]:
         tickers = [choose("symbol", reading.symbol, tickers, table.source)]
     if len(tickers) > 1:
         batches = list(table.batches(list(range(len(table.names)))))
-        table = replace(table, batches=lambda columns: iter(batches))
+        table = replace(table, batches=lambda *_: iter(batches))
     found: list[Rows] = []
     for ticker in tickers:
         roles = find_roles(table, reading, ticker)
@@ -121,7 +121,9 @@ def _convert(table: Table, roles: Roles, mark: str, reading: Reading) -> dict[st
     }
     numbers: dict[str, Growing] = defaultdict(Growing)
     labels = defaultdict(list)
-    for lines, cells in one_ahead(table.batches(sorted(set(roles.values())))):
+    types = {roles[role]: pa.float64() for role in PRICE_ROLES if role in roles and mark == "point"}
+    types |= {clock.column: pa.int64() for clock in clocks.values() if clock.style == "epoch"}
+    for lines, cells in one_ahead(table.batches(sorted(set(roles.values())), types)):
         numbers["line"].append(lines)
         for role, column in roles.items():
             if role in clocks:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +19,7 @@ from slob.market.heading import SAMPLE_ROWS, Heading, find_heading
 from slob.market.names import rank
 
 Batch = tuple[Integers, dict[int, pa.Array]]  # each row's number, and the cells of some columns
+Types = dict[int, pa.DataType]
 HEAD_BYTES = 2**20
 BATCH_BYTES = 2**21
 
@@ -29,7 +31,7 @@ class Table:
     names: list[str]
     tickers: list[str]
     sample: list[Sequence[str]]  # the first cells of each column, as text
-    batches: Callable[[list[int]], Iterator[Batch]]
+    batches: Callable[..., Iterator[Batch]]  # given columns, and perhaps the types they may have
     separator: str = ","
 
     @cached_property
@@ -82,17 +84,29 @@ def text_table(source: str, stream: Callable[[], pa.NativeFile], unit: str = "li
         what = "has no rows of numbers" if head.strip() else "is empty"
         raise InputError(f"{source} {what}. Give a table with a row for each price.")
 
-    def batches(columns: list[int]) -> Iterator[Batch]:
+    def batches(columns: list[int], types: Types | None = None) -> Iterator[Batch]:
+        as_text = dict.fromkeys(columns, pa.string())
+        done = 0
+        if types:  # faster, until a cell is not of its type
+            with suppress(InputError), stream() as file:
+                for batch in _text_batches(file, heading, as_text | types, source, unit, quoted):
+                    yield batch
+                    done += len(batch[0])
+                return
         with stream() as file:
-            yield from _text_batches(file, heading, columns, source, unit, b'"' in head)
+            for lines, cells in _text_batches(file, heading, as_text, source, unit, quoted):
+                if len(lines) > done:
+                    yield lines[done:], {column: each[done:] for column, each in cells.items()}
+                done = max(done - len(lines), 0)
 
+    quoted = b'"' in head
     sample: list[Sequence[str]] = list(zip(*heading.sample, strict=True))
     place = f"{source}, {unit}"
     return Table(source, place, heading.names, heading.tickers, sample, batches, heading.separator)
 
 
 def _text_batches(
-    file: pa.NativeFile, heading: Heading, columns: list[int], source: str, unit: str, quoted: bool
+    file: pa.NativeFile, heading: Heading, columns: Types, source: str, unit: str, quoted: bool
 ) -> Iterator[Batch]:
     remarks: list[int] = []  # for each line that is left out, the number of rows before it
     ragged: list[pa.csv.InvalidRow] = []
@@ -124,7 +138,7 @@ def _text_batches(
             ),
             pa.csv.ConvertOptions(
                 include_columns=[names[column] for column in columns],
-                column_types=dict.fromkeys(names, pa.string()),
+                column_types={names[column]: kind for column, kind in columns.items()},
                 strings_can_be_null=True,
                 null_values=[""],
             ),
@@ -159,7 +173,7 @@ def frame_table(source: str, frame: pd.DataFrame) -> Table:
             names.insert(level, str(name or ""))
             tickers.insert(level, "")
 
-    def batches(columns: list[int]) -> Iterator[Batch]:
+    def batches(columns: list[int], types: Types | None = None) -> Iterator[Batch]:
         for start in range(0, len(frame), 2**18):
             part = slice(start, min(start + 2**18, len(frame)))
             cells = {column: _arrow(series[column].iloc[part]) for column in columns}

@@ -63,6 +63,14 @@ def test_many_batches_with_a_clock_change_and_a_gap(tmp_path, monkeypatch):
     np.testing.assert_array_equal(prices.times, times.tz_localize(None))
 
 
+def test_an_odd_cell_far_down_loses_and_repeats_no_row(saved, monkeypatch):
+    monkeypatch.setattr("slob.market.table.BATCH_BYTES", 1024)
+    cells = [f"{1000 + row}.5" for row in range(900)]
+    cells[600:603] = "n/a", "$1601.5", "1602.5\na remark"
+    prices = slob.read_prices(saved(["i;close", *(f"{i};{cell}" for i, cell in enumerate(cells))]))
+    np.testing.assert_array_equal(prices.prices, np.delete(np.arange(1000.5, 1900), 600))
+
+
 def test_epochs_may_change_their_unit_within_a_file(saved):
     stamps = [(1_735_689_300 + 60 * i) * (10**3 if i < 5 else 10**6) for i in range(10)]
     prices = slob.read_prices(
