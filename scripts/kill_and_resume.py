@@ -106,7 +106,7 @@ def main(folder: Path) -> None:
         if outcome is None:  # it ran out of work, so the remaining kills need another run
             require_same(out, unbroken)
             out.unlink()
-            runs += 1
+            runs, longest = runs + 1, longest / 2
             continue
         losses.append(outcome[0])
         cut_writes += outcome[1]

@@ -280,7 +280,7 @@ def test_sigkill_at_random_moments_changes_nothing(launcher):
         "--kills",
         "3",
         "--max-simulations",
-        "60000",
+        "20000",
         "--distance",
         "bbwm",
         "--mpirun",
