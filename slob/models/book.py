@@ -2,10 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from contextlib import suppress
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from slob.arrays import Floats, Integers, Values
 from slob.errors import InputError
@@ -43,13 +41,10 @@ class BookModel(Model):
     def settings_for(self, changes: Floats, tick: float) -> dict[str, float]:
         return {"dx": 2.5 * float(np.mean(np.abs(changes)))}
 
-    def complete(self, given: Mapping[str, ArrayLike]) -> dict[str, float | Floats]:
-        if "dx" not in given and "L" in given and "M" in given:
-            with suppress(TypeError, ValueError):  # the checks that follow name the fault
-                length, cells = np.asarray(given["L"], float), np.asarray(given["M"], float)
-                if np.all((length > 0) & (cells > 0)):
-                    given = {**given, "dx": length / cells}
-        return super().complete(given)
+    def implied(self, given: Values) -> dict[str, float | Floats]:
+        if "dx" in given or not all(np.all(given.get(name, 0.0) > 0) for name in ("L", "M")):
+            return {}
+        return {"dx": given["L"] / given["M"]}
 
     def validate(self, values: Values) -> None:
         super().validate(values)

@@ -35,6 +35,10 @@ class Model(ABC):
         """Settings that follow from the data's bar-to-bar price changes and its tick."""
         return {}
 
+    def implied(self, given: Values) -> dict[str, float | Floats]:
+        """Values that follow from those that the user gave."""
+        return {}
+
     def derived(self, values: Values) -> dict[str, Floats]:
         """Quantities that results show beside the parameters."""
         return {}
@@ -54,7 +58,7 @@ class Model(ABC):
 
     def complete(self, given: Mapping[str, ArrayLike]) -> dict[str, float | Floats]:
         """The defaults, overridden by what the user gave, and validated."""
-        values: dict[str, float | Floats] = dict(self.defaults)
+        values: dict[str, float | Floats] = {}
         for name, value in given.items():
             require_known(f"{self.name} parameter", name, self.defaults)
             try:
@@ -66,5 +70,6 @@ class Model(ABC):
             values[name] = numbers if numbers.ndim else float(numbers)
         if len({np.shape(value) for value in values.values()} - {()}) > 1:
             raise InputError("Parameters given for each path must all have the same length.")
+        values = {**self.defaults, **values, **self.implied(values)}
         self.validate(values)
         return values

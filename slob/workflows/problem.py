@@ -74,7 +74,7 @@ def pose(
             raise InputError(f"{name} cannot be both fixed and inferred. Drop --set or --prior.")
         if name in fixed and not isinstance(fixed[name], int | float | np.number):
             raise InputError(f"{name} must be fixed at one number, not {fixed[name]!r}.")
-    given = {**settings, **{name: float(value) for name, value in fixed.items()}}
+    given = {**settings, **{n: float(v) for n, v in {**fixed, **model.implied(fixed)}.items()}}
     try:
         default_priors = model.priors({**model.defaults, **given})
     except (InputError, ZeroDivisionError):

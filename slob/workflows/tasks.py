@@ -19,8 +19,9 @@ REPLICATE_STRIDE = 2**40  # between the path numbers of a simulation's replicate
 
 
 def chunk_of(length: float) -> int:
-    """Paths a call: enough to fill the engine's lanes, in at most 40 MB."""
-    return int(np.clip(5e6 // (length + 1), 1, 2048))
+    """Paths a call: enough to fill the engine's lanes, in 40 MB, or up to 128 MB if long."""
+    roomy, needed = min(5e6 // length, 2048), min(16e6 // length, 128)
+    return int(max(roomy, needed, 1))
 
 
 def reduce_paths(prices: Floats, statistics: Callable[[Floats], Floats]) -> Floats:

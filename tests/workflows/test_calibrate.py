@@ -92,3 +92,8 @@ def test_a_prior_that_drives_prices_below_zero_is_refused_and_leaves_nothing(tmp
     with pytest.raises(slob.InputError, match="price at or below zero"):
         slob.calibrate(prices, dx=0.5, distance="madwe", out=tmp_path / "run.h5", **QUICK)
     assert not list(tmp_path.iterdir())
+
+
+def test_walls_set_the_lattice(series):
+    options = {"distance": "bbwm", "particles": 10, "max_simulations": 10, "seed": 1}
+    assert slob.calibrate(series, "lob", L=200, M=200, **options).settings["fixed"]["dx"] == 1
