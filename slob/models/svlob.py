@@ -35,7 +35,7 @@ class Svlob(Slob):
             # The data's mean |change| is 0.2·u, which no sigma above about u/3 can match.
             "sigma": LogUniform(0.02 * u, 0.5 * u),
             "eta": Uniform(0, 1.5),
-            "tau": LogUniform(2, 1000),
+            "tau": LogUniform(2, 400),
             "k": Uniform(0, 1.5),
         }
 
