@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import h5py
 import numpy as np
@@ -25,17 +26,17 @@ class Reserved:
 
 
 @contextmanager
-def _opened(path: Path, mode: str) -> Iterator[h5py.File]:
+def _opened(path: Path, mode: str) -> Iterator[tuple[IO[bytes], h5py.File]]:
     # Python opens the file, so a full disk is a plain OSError, and HDF5 takes none of its locks,
     # which fail on NFS and Lustre. Files are replaced whole, so none is needed.
     modes = {"r": "rb", "w": "w+b"}
     with path.open(modes[mode]) as raw, h5py.File(raw, mode, track_order=True) as file:
-        yield file
+        yield raw, file
 
 
 def write_tree(path: Path, tree: Tree) -> dict[str, int]:
     """Returns the offset of each reserved dataset."""
-    with _opened(path, "w") as file:
+    with _opened(path, "w") as (_, file):
         _write_group(file, {"format_version": FORMAT_VERSION, **tree})
         for name in tree.keys() & DRAWS:
             _name_dimensions(file[name])
@@ -81,9 +82,9 @@ def read_tree(path: Path, *, deep: bool = True, without: Collection[str] = ()) -
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     try:
-        with _opened(path, "r") as file:
+        with _opened(path, "r") as (raw, file):
             _require_readable(path, _attributes(file))
-            return _read_group(path, file, without) if deep else _attributes(file)
+            return _read_group(raw, file, without) if deep else _attributes(file)
     except (OSError, KeyError, RuntimeError) as error:
         raise InputError(
             f"{path} is truncated or damaged ({error}). Copy it again, or repeat the run."
@@ -107,16 +108,17 @@ def _attributes(group: h5py.Group) -> Tree:
     }
 
 
-def _read_group(path: Path, group: h5py.Group, without: Collection[str]) -> Tree:
+def _read_group(raw: IO[bytes], group: h5py.Group, without: Collection[str]) -> Tree:
     tree = _attributes(group)
     for name in group:
         if name in without:
             continue
         item = group[name]
         if isinstance(item, h5py.Group):
-            tree[name] = _read_group(path, item, without)
+            tree[name] = _read_group(raw, item, without)
         elif item.nbytes >= MAPPED_FROM and (offset := item.id.get_offset()):
-            tree[name] = np.memmap(path, item.dtype, "c", offset, item.shape)
+            # Of the open file, since a running job may have replaced the one of that name.
+            tree[name] = np.memmap(raw, item.dtype, "c", offset, item.shape)
         elif not item.is_scale:
             tree[name] = item[...]
     return tree

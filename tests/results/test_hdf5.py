@@ -45,3 +45,13 @@ def test_says_why_a_file_cannot_be_read(tmp_path, spoil, message):
     spoil(tmp_path / "a.h5")
     with pytest.raises(slob.InputError, match=message):
         slob.load(tmp_path / "a.h5")
+
+
+def test_a_large_dataset_stays_on_disk_and_outlives_its_file(tmp_path):
+    rows = np.arange(9_000_000.0).reshape(-1, 3)
+    write_tree(tmp_path / "a.h5", {"kind": "test", "rows": rows, "after": np.ones(3)})
+    read = read_tree(tmp_path / "a.h5")
+    (tmp_path / "a.h5").unlink()
+    assert isinstance(read["rows"], np.memmap)
+    np.testing.assert_array_equal(read["rows"], rows)
+    assert read["after"].sum() == 3
