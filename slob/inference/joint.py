@@ -10,6 +10,7 @@ from slob.priors import Prior
 from slob.seeds import generator
 
 BLOCK = 256  # proposals that share a generator
+NEGLIGIBLE = 1e-15  # a particle of less weight is never picked
 
 
 class Proposal(Protocol):
@@ -80,8 +81,11 @@ class Perturbation:
         self.colouring = (axes * deviations).T * spreads
         self.whitening = axes / deviations / spreads[:, None]
         self.cumulative = np.cumsum(weights)
-        self.white = np.ascontiguousarray(self._whiten(self.centres).T)
-        self.offsets = np.log(np.maximum(weights, 1e-300)) - (self.white**2).sum(axis=0) / 2
+        # log w − |x − c|²/2 is the product of a row (x, −|x|²/2, 1) with one of these columns.
+        white, counted = self._whiten(self.centres), weights > NEGLIGIBLE
+        offsets = np.log(weights[counted]) - (white[counted] ** 2).sum(axis=1) / 2
+        columns = [*white[counted].T, np.ones_like(offsets), offsets]
+        self.exponents = np.array(columns, np.float32)
 
     def _whiten(self, coordinates: Floats) -> Floats:
         return np.einsum("np,pq->nq", coordinates - self.middle, self.whitening)
@@ -98,12 +102,11 @@ class Perturbation:
     def log_weights(self, parameters: Floats) -> Floats:
         coordinates = self.prior.coordinates(parameters)
         white = self._whiten(coordinates)
-        log_proposal = -(white**2).sum(axis=1) / 2
-        step = max(1, 2**15 // len(self.offsets))  # a slice of the n × n terms that fits in cache
-        for start in range(0, len(white), step):
-            terms = np.einsum("np,pc->nc", white[start : start + step], self.white) + self.offsets
-            largest = terms.max(axis=1)
-            terms -= largest[:, None]
-            total = np.exp(terms.astype(np.float32)).sum(axis=1, dtype=float)
-            log_proposal[start : start + step] += largest + np.log(total)
-        return self.prior.log_density(coordinates) - log_proposal
+        rows = np.column_stack([white, -(white**2).sum(axis=1) / 2, np.ones(len(white))])
+        rows, density = rows.astype(np.float32), np.empty(len(rows))
+        step = max(1, 2**16 // self.exponents.shape[1])  # so that the n × n terms stay in cache
+        for start in range(0, len(rows), step):
+            terms = np.einsum("np,pc->nc", rows[start : start + step], self.exponents)
+            density[start : start + step] = np.exp(terms, out=terms).sum(axis=1)
+        # A proposal lies a few deviations from its parent, whose term cannot underflow.
+        return self.prior.log_density(coordinates) - np.log(density)

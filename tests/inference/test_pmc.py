@@ -196,10 +196,21 @@ def test_a_constant_summary_carries_no_weight():
 
 
 def test_a_stalled_generation_leaves_the_last_full_one():
-    sampler = finish(start(STANDARD_NORMAL, np.add, [2], plan(budget=10**6, generation_budget=210)))
-    assert "stalled" in sampler.stop_reason()
-    assert sampler.simulations() < 10_000
-    assert len(sampler.generations()[-1]["weights"]) == 200
+    sampler = start(STANDARD_NORMAL, np.add, [2], plan())
+    while len(sampler.generations()) < 3:
+        finish(sampler, rounds=1)
+    full = copy.deepcopy(sampler.generations())
+    sampler.simulate = Toy(lambda x, noise: x + noise + 100)  # from now on nothing comes near
+    finish(sampler)
+    assert "generation 4 stalled: only 0 of" in sampler.stop_reason()
+    assert sampler.simulations() == 8000
+    np.testing.assert_equal(sampler.generations(), full)
+
+
+def test_a_generation_that_reaches_its_own_budget_ends_the_run():
+    sampler = finish(start(STANDARD_NORMAL, np.add, [2], plan(budget=10**6, generation_budget=900)))
+    assert sampler.stop_reason() == "the generation budget was spent"
+    assert sampler.generations()[-1]["simulations"] == 900
 
 
 @pytest.mark.parametrize(("shift", "scale"), [(1000, 1), (0, 1e-6), (-3e5, 1e4)])
@@ -212,3 +223,13 @@ def test_shifting_or_scaling_a_parameter_does_the_same_to_its_posterior(shift, s
         return mean_and_sd((last["particles"][:, 0] - shift) / scale, last["weights"])
 
     assert posterior(shift, scale) == pytest.approx(posterior(0, 1), rel=1e-5)
+
+
+@given(st.integers(0, 60), st.integers(1, 39))
+def test_a_weight_does_not_depend_on_its_batch(start, count):
+    rng, prior = np.random.default_rng(0), JointPrior(dict.fromkeys("abc", Uniform(0, 1)))
+    proposal = Perturbation(prior, rng.random((9001, 3)), rng.dirichlet(np.full(9001, 0.1)))
+    points, rows = proposal.draw(rng, 100), slice(start, start + count)
+    whole = proposal.log_weights(points)
+    assert np.isfinite(whole).all()
+    np.testing.assert_array_equal(proposal.log_weights(points[rows]), whole[rows])
