@@ -1,6 +1,6 @@
 """Times slob beside pyABC: the same simulator, data, priors, particles and cores.
 
-    python scripts/benchmark_pyabc.py [--simulations 30000]
+    python scripts/benchmark_pyabc.py [--simulations 20000]
 
 pyABC runs twice: on the 17 summaries with its adaptive distance, and on slob's features with its
 own learned statistics. slob then runs on growing budgets until its volatility is as narrow.
@@ -72,7 +72,7 @@ def run_slob(prices, target: float) -> tuple[float, float, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--simulations", type=int, default=30_000, help="pyABC's budget")
+    parser.add_argument("--simulations", type=int, default=20_000, help="pyABC's budget")
     simulations = parser.parse_args().simulations
     logging.getLogger("ABC").setLevel(logging.ERROR)
     prices = slob.simulate("slob", seed=1).prices[0]
