@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import rich.box
 import rich.table
+from rich.console import JustifyMethod
 
 from slob.arrays import Tree
 from slob.cli.output import console, print_json
@@ -24,18 +25,34 @@ def print_comparison(summaries: Sequence[Tree]) -> None:
 
 def print_blocks(blocks: Iterable[str | Table]) -> None:
     screen = console()
-    for place, block in enumerate(filter(None, blocks)):
+    parts: list[str | rich.table.Table] = []
+    for block in filter(None, blocks):
+        parts += [block] if isinstance(block, str) else _fitted(block, screen.width)
+    for place, part in enumerate(parts):
         if place:
             screen.print()
-        screen.print(block if isinstance(block, str) else _ruled(block))
+        screen.print(part)
 
 
-def _ruled(table: Table) -> rich.table.Table:
+def _fitted(table: Table, room: int) -> list[rich.table.Table]:
+    """A table that is too wide is not squeezed: it goes on below, after its first column."""
+    widths = [2 + max(map(len, column)) for column in zip(table.headings, *table.rows, strict=True)]
+    widths[0] = min(widths[0], room // 2)  # a long file name may fold
+    groups = [[0]]
+    for column in range(1, len(widths)):
+        if len(groups[-1]) > 1 and sum(widths[each] for each in [*groups[-1], column]) > room + 2:
+            groups.append([0])
+        groups[-1].append(column)
+    return [_ruled(table, columns) for columns in groups]
+
+
+def _ruled(table: Table, columns: list[int]) -> rich.table.Table:
     ruled = rich.table.Table(
         box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
     )
-    for heading, numeric in zip(table.headings, table.numeric, strict=True):
-        ruled.add_column(heading, justify="right" if numeric else "left", overflow="fold")
+    for column in columns:
+        side: JustifyMethod = "right" if table.numeric[column] else "left"
+        ruled.add_column(table.headings[column], justify=side, overflow="fold", no_wrap=column > 0)
     for row in table.rows:
-        ruled.add_row(*row)
+        ruled.add_row(*(row[column] for column in columns))
     return ruled

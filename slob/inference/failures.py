@@ -17,7 +17,7 @@ def require_few_failures(
         raise Hopeless(
             f"{len(failed) / draws:.0%} of {draws:,} simulations from the prior failed: they gave "
             f"NaN, or a price at or below zero. Over {TOLERATED:.0%} would bias the posterior. "
-            f"Narrow the priors{_suggestion(prior, failed, draws)}, or use a shorter series."
+            f"Use a shorter series, or narrow the priors{_suggestion(prior, failed, draws)}."
         )
 
 
@@ -30,5 +30,6 @@ def _suggestion(prior: JointPrior, failed: Floats, draws: int) -> str:
             best = int(remaining.argmin())
             if remaining[best] <= TOLERATED / 2 * kept * draws:
                 low, high = prior.priors[best].quantile(np.array(ends))
-                return f" (--prior {prior.names[best]}={low:.3g}:{high:.3g} should do)"
+                option = f"--prior {prior.names[best]}={low:.3g}:{high:.3g}"
+                return f": {option} should do, unless the result then presses against its end"
     return " with --prior"

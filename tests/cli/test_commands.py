@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -92,3 +93,13 @@ def test_many_runs_make_one_table_in_which_names_stay_text(main):
 def test_help_and_import_load_no_heavy_library():
     code = "import sys, slob.cli.app; print({'numpy', 'pandas', 'h5py', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_table_too_wide_for_the_terminal_keeps_its_cells_whole(main, monkeypatch):
+    main(f"calibrate DATA {QUICK} --out a.h5")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "60")
+    printed = re.sub(r"\x1b\[[0-9;]*m", "", main("show a.h5 a.h5").out)
+    assert max(map(len, printed.splitlines())) <= 60
+    for figures in slob.load("a.h5").parameters.values():
+        assert f"{figures['mean']:.4g} ± {figures['sd']:.2g}" in printed
