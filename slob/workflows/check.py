@@ -146,6 +146,7 @@ def _shared(job: Session, problem: Problem, sampling: Sampling, trials: int) -> 
 
     if pilot and "distance" not in job.state:
         rows = entries("pilot simulations", 0, pilot, None)
+        job.save()
         fitted = measure.fit(rows[:, :width], rows[:, width:])
         embedded = np.column_stack([rows[:, :width], fitted.embed(rows[:, width:])])
         job.state.update(distance=fitted.to_tree(), pilot=embedded)

@@ -92,7 +92,7 @@ class Sample:
 def sample(session: Session, measure: Measure, sampling: Sampling, state: Tree) -> Sample:
     if sampling.method == "nelder-mead":
         return _search(session, measure, sampling, state)
-    sampler = _pmc(measure, _plan(measure, sampling), state)
+    sampler = _pmc(session, measure, _plan(measure, sampling), state)
     session.run(sampler)
     generations, distance = sampler.generations(), sampler.distance()
     last, moved = generations[-1], None
@@ -116,16 +116,21 @@ def sample_so_far(state: Tree) -> Sample | None:
 
 def fit_distance(session: Session, measure: Measure, state: Tree, pilot: int) -> Distance:
     """For a job that needs a distance but no sampler: a pilot, and nothing more."""
-    sampler = _pmc(measure, Plan(1, pilot, pilot=pilot, rejection=True), state)
+    sampler = _pmc(session, measure, Plan(1, pilot, pilot=pilot, rejection=True), state)
     session.run(sampler)
     distance = sampler.distance()
     assert distance is not None
     return distance
 
 
-def _pmc(measure: Measure, plan: Plan, state: Tree) -> Pmc:
+def _pmc(session: Session, measure: Measure, plan: Plan, state: Tree) -> Pmc:
+    def fit(parameters: Floats, statistics: Floats) -> Distance:
+        if measure.name == "learned":
+            session.save()
+        return measure.fit(parameters, statistics)
+
     prior, own = measure.problem.prior, state.setdefault("sampler", {})
-    return Pmc(prior, measure.simulator, measure.fit, plan, measure.seed, own)
+    return Pmc(prior, measure.simulator, fit, plan, measure.seed, own)
 
 
 def _plan(measure: Measure, sampling: Sampling) -> Plan:

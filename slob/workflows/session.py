@@ -127,7 +127,7 @@ class Session:
             self._stack.enter_context(noting_signals(self.team.signals, impatient=True))
 
     def run(self, job: Job) -> None:
-        rows_a_second = 0.0
+        self._job, rows_a_second = job, 0.0
         while (batch := job.ask()) is not None:
             self._pause(job)
             # Start small, since one row may take long.
@@ -142,7 +142,6 @@ class Session:
             rows_a_second = max(measured, rows_a_second) if brief else measured
             job.tell(len(batch), answers)
             self._worked = True
-            self._pause(job)  # asking for more may take a while, to fit a distance
             done, total, _ = job.progress()
             self.progress.show(done / total, _in_words(job), (total - done) / rows_a_second)
 
@@ -150,6 +149,11 @@ class Session:
         """The answers to a batch. `label` names its rows, and its part of the checkpoint."""
         self.run(Table(batch, self.state.setdefault(label, {}), label))
         return self.state[label]["answers"]
+
+    def save(self) -> None:
+        """Checkpoint the job last run, before a long step that cannot be saved midway."""
+        self._next_save = 0.0
+        self._pause(self._job)
 
     def finish(self, body: Tree) -> Tree:
         tree = {**self.header, "finished": True, **body}
