@@ -88,6 +88,11 @@ class Run(Result):
             for name, facts in predicted.items()
         }
 
+    def draw_values(self, count: int) -> Tree:
+        """The fixed values, and that many posterior draws of the rest, repeated if need be."""
+        posterior = self.posterior
+        return self.settings["fixed"] | {n: np.resize(posterior[n], count) for n in self.names}
+
     def particles(self, generation: int | None = None) -> "pd.DataFrame":
         """The final particles with their weights, or a generation's (from 1) as it was accepted."""
         import pandas as pd

@@ -156,9 +156,7 @@ def choose_study(
         given = {**given, "dx": model.complete({**given, "T": 1})["dx"]}
     refine = model.holds_drift and "dx" not in given
     if run is not None:
-        count = int(draws or defaults.IMPACT_DRAWS)
-        drawn = {name: np.resize(run.posterior[name], count) for name in run.names}
-        given = {**run.settings["fixed"], **drawn, **given}
+        given = {**run.draw_values(int(draws or defaults.IMPACT_DRAWS)), **given}
     values = _complete(model, given, Order(request.weights, 0), refine)
     settled = settling_bars(values)
     if after is None:

@@ -1,6 +1,6 @@
 """Runs a sampler to its end, and turns its state into particles."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 
 import numpy as np
 
@@ -58,10 +58,9 @@ class Sampling:
 
     def as_options(self) -> Tree:
         """For the command line, less the rarer options that are at their defaults."""
-        options = {f.name: getattr(self, f.name) for f in fields(self)}
         usual = {f.name: f.default for f in fields(self)} | {"replicates": defaults.REPLICATES}
         usual["adjust"] = self.distance == "learned" and self.method != "nelder-mead"
-        options = {name: value for name, value in options.items() if value != usual[name]}
+        options = {name: value for name, value in asdict(self).items() if value != usual[name]}
         return options | {"no_adjust": options.get("adjust") is False}
 
 

@@ -75,7 +75,7 @@ def choose_scenario(
     else:
         run = load_finished(source, Run)
         found = model_of(run, model)
-        drawn = run.settings["fixed"] | {n: np.resize(run.posterior[n], paths) for n in run.names}
+        drawn = run.draw_values(paths)
     for name, value in given.items():
         if np.ndim(value) == 1 and len(value) != paths:
             raise InputError(f"{name} has {len(value):,} values, but there are {paths:,} paths.")
