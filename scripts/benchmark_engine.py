@@ -112,11 +112,12 @@ def one_path() -> None:
 
 
 def other_sizes() -> None:
+    models = {name: BUILT_IN[name] for name in ("lob", "slob", "svlob", "arma")}
     print("\nPrior draws without summaries, in ns a bar of a path")
-    print(f"  {'paths':>8}  {'settings':24}", *(f"{model:>7}" for model in BUILT_IN))
+    print(f"  {'paths':>8}  {'settings':24}", *(f"{model:>7}" for model in models))
     for count, settings in SIZES:
         cells = []
-        for name, model in BUILT_IN.items():
+        for name, model in models.items():
             if settings.keys() - model.defaults.keys():
                 continue
             values = prior_draws(name, count) | settings

@@ -5,6 +5,7 @@ from .priors import LogUniform as LogUniform
 from .priors import Uniform as Uniform
 from .results.load import load as load
 from .results.run import Run as Run
+from .workflows.book_moves import book_moves as book_moves
 from .workflows.calibrate import calibrate as calibrate
 from .workflows.check import check as check
 from .workflows.doctor import doctor as doctor

@@ -20,7 +20,7 @@ MADE_BY, OWN_MODEL = "made_by_", "own_model"
 RECORDED_COLUMNS = {
     "dx": "dx",
     **{name: f"slob_{name}" for name in ("log", "centred", "bounce", "stale", "tick")},
-    **{MADE_BY + name: MADE_BY + name for name in ("lob", "slob", "svlob", "arma", OWN_MODEL)},
+    **{MADE_BY + n: MADE_BY + n for n in ("lob", "slob", "svlob", "flob", "arma", OWN_MODEL)},
 }
 
 
@@ -36,6 +36,14 @@ class DataDescription:
     # Observed series that drive a model and are not simulated, each with a value for every return.
     # They are the "volume" and the "flow" of the bar that it ends in, where the data has them.
     inputs: Mapping[str, Floats] = field(default_factory=dict)
+    returns: Floats = field(default_factory=lambda: np.zeros(0), compare=False)  # the log returns
+    bar: int | None = None  # the length of a bar in nanoseconds, if the bars have one
+    held_out: int = 0  # how many of the last returns are not fitted
+
+    @property
+    def fitted(self) -> int:
+        """How many of the first returns are fitted."""
+        return self.length - self.held_out
 
 
 class PricesSummary(TypedDict):
@@ -205,8 +213,9 @@ class Prices:
         Returns
         -------
         DataDescription
-            The number of returns, the first price, the mean absolute change, the tick and the share
-            of zero returns; and in `inputs`, each return's "volume" and "flow", if it has them.
+            The log returns and their number, the length of a bar, the first price, the mean
+            absolute change, the tick and the share of zero returns; and in `inputs`, each return's
+            "volume" and "flow", if it has them.
 
         Examples
         --------
@@ -226,6 +235,8 @@ class Prices:
             tick=tick,
             zeros=float(np.mean(changes == 0)),
             inputs={name: self.by_return(x) for name, x in inputs.items() if x is not None},
+            returns=self.returns,
+            bar=self.bar,
         )
 
     def describe(self) -> PricesSummary:

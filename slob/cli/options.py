@@ -10,7 +10,7 @@ from slob.errors import InputError
 from slob.jobs.options import JobOptions
 
 JOB_HELP = {option.name: option.metadata["meaning"] for option in fields(JobOptions)}
-MODELS = "lob, slob, svlob, arma, or your own as FILE.py:NAME or MODULE:NAME."
+MODELS = "lob, slob, svlob, flob, arma, or your own as FILE.py:NAME or MODULE:NAME."
 DISTANCES = "How likeness to the data is measured: learned, bbwm or madwe."
 
 Data = Annotated[list[Path], Argument(metavar="DATA...", help="Files of prices, quotes or trades.")]

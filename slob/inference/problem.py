@@ -9,7 +9,7 @@ from numbers import Real
 import numpy as np
 
 from slob.arrays import Floats, Values
-from slob.errors import InputError, require_known
+from slob.errors import InputError
 from slob.inference.proposals import JointPrior
 from slob.models.protocol import Model
 from slob.priors import Prior, as_prior
@@ -89,7 +89,7 @@ def build_problem(
         The user's own, which overrule the rest. A prior is anything that `as_prior` reads.
     """
     for name in [*fixed, *priors]:
-        require_known(f"{model.name} parameter", name, model.defaults)
+        model.require_name(name)
         if name in priors and (name in fixed or name == "T"):
             raise InputError(
                 f"{name} cannot be both fixed and inferred. Give it a value or a prior, not both."

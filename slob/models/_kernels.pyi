@@ -2,8 +2,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from slob.arrays import Floats, Integers
+from slob.arrays import Floats, Integers, Singles
 
+FLOB_BANDS: int
 MAX_WIDTH: int
 TURN: int
 
@@ -53,4 +54,38 @@ def run_batch(
     sigma: Floats,
     rows: Integers,
     prices: Floats,
+) -> None: ...
+def drive_books(
+    nu: Floats,
+    mu: Floats,
+    J: Floats,
+    J_slow: Floats,
+    b: Floats,
+    flow: Floats,
+    log_activity: Floats,
+    tolerance: float,
+    moves: Singles,
+) -> None: ...
+def rest_books(
+    nu: Floats,
+    mu: Floats,
+    J: Floats,
+    J_slow: Floats,
+    distances: Floats,
+    widths: Floats,
+    densities: Floats,
+) -> None: ...
+def sum_student_terms(
+    D: Floats,
+    a: Floats,
+    bounce: Floats,
+    sigma: Floats,
+    k: Floats,
+    dof: Floats,
+    moves: Singles,
+    returns: Singles,
+    flip: Singles,
+    log_volatility: Singles,
+    log_busyness: Singles,
+    totals: Floats,
 ) -> None: ...

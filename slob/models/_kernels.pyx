@@ -5,6 +5,8 @@ make one module because every module adds Cython's support code to the build, on
 instruction set.
 """
 
+include "slob/models/flob/kernels/books.pyx"
+include "slob/models/flob/kernels/student.pyx"
 include "slob/models/kernels/arma.pyx"
 include "slob/models/kernels/noise.pyx"
 include "slob/models/kernels/quotes.pyx"

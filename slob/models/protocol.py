@@ -97,11 +97,15 @@ class Model(ABC):
             raise InputError("T must be one number: all paths of a batch have the same length.")
         require_count("T", float(values["T"]), 1, MAX_BARS)
 
+    def require_name(self, name: str) -> None:
+        """Raise InputError unless a value of that name can be fixed or given a prior."""
+        require_known(f"{self.name} parameter", name, self.defaults)
+
     def complete(self, given: Mapping[str, ArrayLike]) -> dict[str, float | Floats]:
         """Return the defaults, overridden by the given values, after validating them."""
         values: dict[str, float | Floats] = {}
         for name, value in given.items():
-            require_known(f"{self.name} parameter", name, self.defaults)
+            self.require_name(name)
             try:
                 numbers = np.asarray(value, float)
             except (TypeError, ValueError):

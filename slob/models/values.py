@@ -12,6 +12,16 @@ def each_path(values: Values, count: int) -> dict[str, Floats]:
     return {name: np.broadcast_to(np.asarray(x, float), count) for name, x in values.items()}
 
 
+def count_rows(values: Values) -> int:
+    """Count the sets of values, which is 1 if every value is one number."""
+    return next((np.size(x) for x in values.values() if np.ndim(x)), 1)
+
+
+def some_rows(values: Values, rows: slice) -> Values:
+    """Return the values of the paths in those rows."""
+    return {name: np.asarray(x)[rows] if np.ndim(x) else x for name, x in values.items()}
+
+
 def one_path(values: Values, row: int) -> dict[str, float]:
     """Return the values of the path in that row, as plain numbers."""
     return {name: float(np.asarray(x)[row] if np.ndim(x) else x) for name, x in values.items()}

@@ -86,7 +86,7 @@ def test_a_book_that_rests_costs_less():
 
 
 @pytest.mark.parametrize("instruction_set", native.available())
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", [*BOOKS, "arma"])
 def test_instruction_sets_agree(name, instruction_set, monkeypatch):
     model, values = BUILT_IN[name], prior_draws(name, 20, T=400)
     best = model.simulate(values, 1, np.arange(20))
@@ -95,7 +95,7 @@ def test_instruction_sets_agree(name, instruction_set, monkeypatch):
     assert np.all(gaps.std(axis=1) <= 1e-3 * np.diff(best).std(axis=1))
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", [*BOOKS, "arma"])
 @given(
     chosen=st.lists(st.integers(0, 59), max_size=40),
     seed=st.integers(0, 2**64 - 1),

@@ -40,9 +40,10 @@ def test_bad_values_are_refused_with_their_cause(name, values, message):
         BUILT_IN[name].complete(values)
 
 
-@pytest.mark.parametrize("model", BUILT_IN.values(), ids=BUILT_IN)
+@pytest.mark.parametrize("name", ["lob", "slob", "svlob", "arma"])
 @pytest.mark.parametrize("change", [1e-8, 0.2, 1e4])
-def test_default_priors_are_valid_at_any_scale(model, change):
+def test_default_priors_are_valid_at_any_scale(name, change):
+    model = BUILT_IN[name]
     fixed = model.settings_for(DataDescription(20, 100.0, scale=change, tick=change / 10))
     assert (fixed["T"], fixed["p0"]) == (20, 100)
     priors = model.priors(fixed)

@@ -18,10 +18,16 @@ cdef extern from *:
 
     #if defined(__clang__) || __GNUC__ >= 9
     #define to_floats(integers) __builtin_convertvector(integers, FloatLanes)
+    #define to_integers(floats) __builtin_convertvector(floats, IntLanes)
     #else  /* gcc 8, which Red Hat 8 and its kin ship, lacks that builtin */
     static inline FloatLanes to_floats(IntLanes integers) {
         FloatLanes converted;
         for (int lane = 0; lane < LANES; lane++) converted[lane] = integers[lane];
+        return converted;
+    }
+    static inline IntLanes to_integers(FloatLanes floats) {
+        IntLanes converted;
+        for (int lane = 0; lane < LANES; lane++) converted[lane] = floats[lane];
         return converted;
     }
     #endif
@@ -33,6 +39,7 @@ cdef extern from *:
 
     const FloatLanes ZEROS "(FloatLanes){0}"
     FloatLanes to_floats(IntLanes integers) noexcept nogil
+    IntLanes to_integers(FloatLanes floats) noexcept nogil
 
 
 cdef inline float* lanes(const FloatLanes* vector) noexcept nogil:
@@ -53,6 +60,26 @@ cdef inline FloatLanes where(IntLanes mask, FloatLanes chosen, FloatLanes otherw
 cdef inline FloatLanes only(IntLanes mask, FloatLanes x) noexcept nogil:
     """Take x in the lanes where the mask is true, and zero in the rest."""
     return <FloatLanes>(mask & <IntLanes>x)
+
+
+cdef inline bint every(IntLanes mask) noexcept nogil:
+    """Say whether a mask is true in all lanes."""
+    cdef WordLanes words = <WordLanes>mask
+    cdef uint32_t common = 0xFFFFFFFFU
+    cdef Py_ssize_t lane
+    for lane in range(LANES):
+        common &= word_lanes(&words)[lane]
+    return common != 0
+
+
+cdef inline FloatLanes absolute(FloatLanes x) noexcept nogil:
+    """Return the size of each lane."""
+    return <FloatLanes>(<WordLanes>x & 0x7FFFFFFFU)
+
+
+cdef inline FloatLanes signed_as(FloatLanes x, FloatLanes sign) noexcept nogil:
+    """Return x, negated in the lanes where `sign` is negative."""
+    return <FloatLanes>(<WordLanes>x ^ <WordLanes>sign & 0x80000000U)
 
 
 cdef inline FloatLanes clip(FloatLanes x, float limit) noexcept nogil:

@@ -1,0 +1,1 @@
+"""`flob`: two latent order books that share a price, driven by the observed order flow."""
