@@ -3,6 +3,7 @@
 import numpy as np
 
 from slob.errors import InputError
+from slob.market.bars.totals import signs_seem_reversed
 from slob.series import Prices
 
 
@@ -10,6 +11,29 @@ def require_calibratable(prices: Prices, least_returns: int) -> None:
     """Raise an `InputError` if there is an `objection` to the series."""
     if message := objection(prices, least_returns):
         raise InputError(message)
+
+
+def require_sound_flow(prices: Prices, model: str) -> None:
+    """Refuse a series that lacks the signed volume which drives `model`, or has it upside down."""
+    if prices.flow is None:
+        has = "no volume" if prices.volume is None else "a volume, but no signs"
+        notes = "".join(f" Reading noted that {note.removesuffix('.')}." for note in prices.notes)
+        raise InputError(
+            f"{model} is driven by the order flow, which is each bar's buys less sells, and "
+            f"{prices.source} has {has}.{notes} Files that have it are Binance's klines; Sierra "
+            "Chart's and NinjaTrader's bars with the volume at the bid and the ask; trades with a "
+            "side, as from Databento, Tardis or ccxt; LOBSTER's files; and trades with their "
+            "quotes, as from TAQ. Give one of those, or name the column with --flow, --taker-side "
+            "or --maker-side, or fit the prices alone with --model svlob."
+        )
+    if signs_seem_reversed(prices):
+        raise InputError(
+            f"The signs in {prices.source} seem reversed: the price tends to fall when the flow is "
+            f"positive. In {model} buying raises the price, so a fit would mean nothing. The "
+            f"volume is signed by {prices.signs}. If that is sells less buys, or the resting "
+            "order's side, read the file with --signs reversed (a column of sides can also be "
+            "named with --maker-side)."
+        )
 
 
 def objection(prices: Prices, least_returns: int) -> str | None:

@@ -38,6 +38,9 @@ class Reading:
     flow: str | None = option("COLUMN", "The column of buys less sells; or none, for no signs.")
     taker_side: str | None = option("COLUMN", "The column that says if the taker bought or sold.")
     maker_side: str | None = option("COLUMN", "The column that gives the resting order's side.")
+    signs: str = option(
+        "WAY", "The flow's signs: kept; or reversed, if the file has buys as sells.", "kept"
+    )
     rows: str = option(
         "WHICH", "The rows to use: valid; or all, with cancelled trades and book updates.", "valid"
     )
@@ -60,6 +63,8 @@ class Reading:
         require_known("action for halts", self.halts, ("split", "fill"))
         if isinstance(self.rows, str):  # a number may be meant for a model's parameter
             require_known("choice of rows", self.rows, ("valid", "all"))
+        if isinstance(self.signs, str):
+            require_known("choice of signs", self.signs, ("kept", "reversed"))
         if sum(each is not None for each in (self.flow, self.taker_side, self.maker_side)) > 1:
             raise InputError("Give only one of --flow, --taker-side and --maker-side.")
         require_known("decimal mark", self.decimal or "point", ("point", "comma"))

@@ -48,6 +48,8 @@ def ticks_and_grid(parts: list[Ticks], reading: Reading) -> tuple[Ticks, BarGrid
             trades = within_window(trades, reading)
         except InputError:  # the window has quotes, but no trade
             return replace(ticks, trades=None), grid
+        if reading.signs == "reversed" and trades.flow is not None:
+            trades = replace(trades, flow=-trades.flow, signs=f"{trades.signs}, reversed")
         ticks = replace(ticks, trades=counted_once(trades) if grid.spacing >= MINUTE else trades)
     return ticks, grid
 

@@ -44,6 +44,8 @@ def read_prices(data: Any, **options: Any) -> Prices:
         flow, taker_side, maker_side : str
             The column that signs the volume: buys less sells, or the side of the order that took
             liquidity, or that of the resting order. The flow "none" leaves the volume unsigned.
+        signs : {"kept", "reversed"}
+            With "reversed", what the file shows as buys are sells, and its sells are buys.
         rows : {"valid", "all"}
             With "all", cancelled trades are kept, and updates to an order book are not refused.
         symbol, venue : str

@@ -260,7 +260,11 @@ def test_doubtful_signs_are_not_used(layout, trades, saved):
 
 def test_reversed_signs_are_named(bars):
     frame = bars.assign(flow=-np.sign(bars.p.diff().fillna(0)) * bars.q)
-    assert "reversed" in slob.inspect(frame, flow="flow")["notes"][-1]
+    assert "--signs reversed" in slob.inspect(frame, flow="flow")["notes"][-1]
+    mended = slob.read_prices(frame, flow="flow", signs="reversed")
+    assert mended.flow[mended.volume > 0].tolist() == (-frame.flow).tolist()
+    assert mended.signs == "flow, reversed"
+    assert not any("reversed" in note for note in mended.notes)
 
 
 def assert_same_trading(after, before):

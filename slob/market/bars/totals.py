@@ -75,11 +75,17 @@ def volume_notes(prices: Prices, trades: Ticks) -> list[str]:
             f"{100 * lost / total:.2g}% of the volume was traded when there was no price, and is "
             "in no bar"
         )
-    if prices.flow is not None:
-        agreement = np.sign(prices.by_return(prices.flow)) * np.sign(prices.returns)
-        if agreement.sum() < -4 * np.sqrt(np.count_nonzero(agreement)):
-            notes.append(
-                "the price tends to fall when the flow is positive, so the signs may be reversed "
-                "(--maker-side names a column that gives the resting order's side)"
-            )
+    if signs_seem_reversed(prices):
+        notes.append(
+            "the price tends to fall when the flow is positive, so the signs may be reversed "
+            "(--signs reversed turns them over)"
+        )
     return notes
+
+
+def signs_seem_reversed(prices: Prices) -> bool:
+    """Tell whether returns oppose their bars' flow more often than not, by four standard errors."""
+    if prices.flow is None:
+        return False
+    agreement = np.sign(prices.by_return(prices.flow)) * np.sign(prices.returns)
+    return bool(agreement.sum() < -4 * np.sqrt(np.count_nonzero(agreement)))
