@@ -19,7 +19,7 @@ MADE_BY, OWN_MODEL = "made_by_", "own_model"
 # The column in which slob's CSV files keep each entry of `Prices.recorded`.
 RECORDED_COLUMNS = {
     "dx": "dx",
-    **{name: f"slob_{name}" for name in ("log", "centred", "bounce", "stale", "tick")},
+    **{n: f"slob_{n}" for n in ("log", "centred", "bounce", "stale", "tick", "bars_an_hour")},
     **{MADE_BY + n: MADE_BY + n for n in ("lob", "slob", "svlob", "flob", "arma", OWN_MODEL)},
 }
 

@@ -12,15 +12,17 @@ from slob.inference.problem import Problem, build_problem
 from slob.inference.samplers.base import Sampling
 from slob.inference.samplers.options import adjusts_by_default
 from slob.jobs.commands import Command, FromMemory
-from slob.jobs.provenance import default_model, maker, true_values
-from slob.market.fitness import require_calibratable
+from slob.jobs.provenance import default_model, maker, trading_columns, true_values
+from slob.market.fitness import require_calibratable, require_sound_flow
 from slob.market.options import Reading
 from slob.market.read import files_read, paths_in, read
+from slob.models.driven import DrivenModel
 from slob.models.protocol import Model
 from slob.options import chosen
+from slob.order_flow.holdout import count_held_out
 from slob.results.hdf5 import is_hdf5
 from slob.results.load import load
-from slob.results.result import ProblemSettings, Unfinished
+from slob.results.result import Observed, ProblemSettings, Unfinished
 from slob.results.run import Run
 from slob.results.simulation import Simulation
 from slob.results.surface import Surface
@@ -36,6 +38,11 @@ class Observation:
     problem: Problem
     arguments: list[Path]
     options: dict[str, object]
+    held_out: int = 0  # how many of the last returns are not fitted
+
+    def as_stored(self) -> Observed:
+        """Give the data as a result keeps it."""
+        return Observed.of(self.prices, self.held_out)
 
     def truth(self) -> dict[str, float]:
         """Give the parameters that made the data, if this model simulated it."""
@@ -56,6 +63,7 @@ def observe(
     model: Model | None,
     fixed: Mapping[str, float],
     priors: Mapping[str, object],
+    holdout: float | None = None,
 ) -> Observation:
     """Read the data, refuse it if no model should be fitted to it, and build its problem.
 
@@ -70,9 +78,37 @@ def observe(
         reading = replace(reading, **{name: getattr(Reading, name) for name in meant})
     prices = read_series(data, reading)
     require_calibratable(prices, MIN_RETURNS)
-    problem = _problem(prices, model or default_model(prices), fixed, priors)
-    options = chosen(reading) | problem_options(problem, fixed, priors)
-    return Observation(prices, problem, paths_in(data), options)
+    model, held_out = model or default_model(prices), 0
+    if isinstance(model, DrivenModel):
+        require_sound_flow(prices, model.name)
+        held_out = count_held_out(len(prices.returns), holdout, MIN_RETURNS)
+        problem = _driven_problem(prices, held_out, model, fixed, priors)
+    elif holdout is None:
+        problem = _problem(prices, model, fixed, priors)
+    else:
+        raise InputError(
+            f"--holdout scores a prediction of each bar's return, and {model.name} makes none: it "
+            "is fitted to prices alone. Leave out --holdout, or use --model flob on data with "
+            "signed flow. To fit only the start of the data, give --end."
+        )
+    options = chosen(reading) | problem_options(problem, fixed, priors) | {"holdout": holdout}
+    return Observation(prices, problem, paths_in(data), options, held_out)
+
+
+def _driven_problem(
+    prices: Prices,
+    held_out: int,
+    model: DrivenModel,
+    fixed: Mapping[str, float],
+    priors: Mapping[str, object],
+) -> Problem:
+    """Give the model the series that it replays, and take its settings from the fitted part."""
+    data = replace(prices.description(), held_out=held_out)
+    driven = model.driven_by(data)
+    settings = driven.settings_for(data)
+    # A simulated path has no times, so only its record can say how long its bars are.
+    settings |= {name: prices.recorded[name] for name in prices.recorded.keys() & {"bars_an_hour"}}
+    return build_problem(driven, settings, fixed, priors)
 
 
 def _problem(
@@ -129,7 +165,12 @@ def _from_result(path: Path, reading: Reading) -> Prices:
         )
     row = int(number)
     recorded = {name: float(np.broadcast_to(x, count)[row]) for name, x in result.values.items()}
-    prices = read(np.array(result.prices[row]), replace(reading, price=None))
+    series: object = np.array(result.prices[row])
+    if trading := trading_columns(result):
+        import pandas as pd
+
+        series = pd.DataFrame({"price": series, **trading})
+    prices = read(series, replace(reading, price=None))
     return replace(prices, source=str(path), recorded=recorded | maker(result.settings))
 
 

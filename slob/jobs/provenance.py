@@ -5,11 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from slob import defaults
+from slob.arrays import Floats
 from slob.errors import InputError
 from slob.models.builtin import BUILT_IN
 from slob.models.protocol import Model
 from slob.results.result import Settings
-from slob.results.simulation import SimulationSettings
+from slob.results.simulation import Simulation, SimulationSettings
 from slob.series import MADE_BY, OWN_MODEL, RECORDED_COLUMNS, Prices
 
 
@@ -33,6 +34,15 @@ def csv_constants(settings: SimulationSettings) -> dict[str, float]:
     if settings.model != defaults.MODEL or "dx" not in recorded:
         recorded |= maker(settings)
     return {RECORDED_COLUMNS[name]: value for name, value in recorded.items()}
+
+
+def trading_columns(simulation: Simulation) -> dict[str, Floats]:
+    """Give the columns from which a calibration reads the volume and flow that paths replayed."""
+    if simulation.volume is None or simulation.flow is None:
+        return {}
+    # The last column marks a table of slob's own, whose volume the reader does not doubt.
+    untimed = np.zeros(len(simulation.flow))
+    return {"volume": simulation.volume, "flow": simulation.flow, "bar_seconds": untimed}
 
 
 def default_model(prices: Prices) -> Model:

@@ -46,6 +46,7 @@ class Scenario:
     def result(self, stamp: Stamp, prices: Floats) -> Simulation:
         """Make the result, for which the first path is run in full if its density is wanted."""
         model, values = self.origin.model, self.settings.values
+        replayed = {n: np.append(0.0, x)[: self.shape[1]] for n, x in self.origin.inputs.items()}
         return Simulation(
             stamp=stamp,
             settings=self.settings,
@@ -53,6 +54,8 @@ class Scenario:
             derived={name: float(np.mean(each)) for name, each in model.derived(values).items()},
             prices=prices,
             trace=self._first_path(stamp.seed) if self.settings.density else None,
+            volume=replayed.get("volume"),
+            flow=replayed.get("flow"),
         )
 
     def in_memory(self, seed: int, threads: int) -> Simulation:

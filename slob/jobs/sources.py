@@ -2,16 +2,18 @@
 
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 from slob import defaults
+from slob.arrays import Floats
 from slob.errors import InputError
 from slob.files import PathLike
 from slob.inference.problem import Problem, build_problem
 from slob.jobs.commands import FromMemory
 from slob.models.builtin import BUILT_IN
+from slob.models.driven import DrivenModel
 from slob.models.protocol import Model
 from slob.models.registry import find_model
 from slob.results.load import load_finished
@@ -24,12 +26,20 @@ class Origin:
 
     model: Model
     run: Run | None
+    inputs: Mapping[str, Floats] = field(default_factory=dict)  # what the model replays of the data
 
     @classmethod
     def of(cls, source: Run | PathLike | None, model: str | Model | None) -> Self:
         """Open the run and find the model. A user's own must be named, since to load it runs it."""
         if source is None:
-            return cls(find_model(model or defaults.MODEL), None)
+            found = find_model(model or defaults.MODEL)
+            if isinstance(model, str) and isinstance(found, DrivenModel):
+                raise InputError(
+                    f"{found.name} replays the order flow of real data, so it cannot run alone. "
+                    f"First run `slob calibrate DATA --model {model} --out RUN.h5`. Then give that "
+                    "file to `simulate --from`, `check` or `impact` (in Python, source=run)."
+                )
+            return cls(found, None)
         run = load_finished(source, Run)
         if model is None and (run.model not in BUILT_IN or run.settings.model_code):
             option = shlex.quote(run.model if ":" in run.model else f"FILE.py:{run.model}")
@@ -43,7 +53,10 @@ class Origin:
             raise InputError(
                 f"That run calibrated {run.model}, not {found.name}. Give --model the run's own."
             )
-        return cls(found, run)
+        if not isinstance(found, DrivenModel):
+            return cls(found, run)
+        data = run.data.for_model()
+        return cls(found.driven_by(data), run, data.inputs)
 
     @property
     def files(self) -> list[Path]:

@@ -12,7 +12,7 @@ from slob.files import beside, create_like, replacing, require_writable, target,
 from slob.jobs.job import Job
 from slob.jobs.options import JobOptions
 from slob.jobs.output import Output
-from slob.jobs.provenance import csv_constants
+from slob.jobs.provenance import csv_constants, trading_columns
 from slob.jobs.scenario import Scenario
 from slob.jobs.shared_file import Receipts, SharedRows, reserve_prices
 from slob.models.paths import Paths, keep
@@ -88,11 +88,13 @@ def write_csv(scenario: Scenario, path: Path, options: JobOptions) -> Simulation
     with Job(replace(options, out=None), []) as job:
         state = job.begin(scenario.command, scenario.settings, Answered[Paths]())
         prices = answer_all(job, scenario.batch(job.seed, keep), state, "paths").prices
+    result = scenario.result(scenario.command.stamp(job.seed, path), prices)
     names = ["price"] if len(prices) == 1 else [f"path_{i}" for i in range(len(prices))]
     columns = {"bar": np.arange(prices.shape[1]), **dict(zip(names, prices, strict=True))}
+    columns |= trading_columns(result)
     for name, value in csv_constants(scenario.settings).items():
         columns[name] = np.full(prices.shape[1], value)
     with replacing(path) as temporary:
         table = np.column_stack(list(columns.values()))
         np.savetxt(temporary, table, "%.17g", ",", header=",".join(columns), comments="")
-    return replace(scenario.result(scenario.command.stamp(job.seed, path), prices), path=path)
+    return replace(result, path=path)

@@ -1,7 +1,7 @@
 """What all results have in common."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -9,9 +9,10 @@ import numpy as np
 
 from slob.arrays import Floats, Integers
 from slob.results.codec import stored
-from slob.series import Prices
+from slob.series import DataDescription, Prices
 from slob.summary import facts
 from slob.summary.sampling_error import sampling_errors
+from slob.timeunits import parse_duration
 
 TRADING = ("volume", "flow", "unsigned_volume", "spreads", "signs")  # shared with `Prices`
 
@@ -70,11 +71,12 @@ class Observed:
     spreads: Floats | None = None
     signs: str | None = None
     sampling_errors: dict[str, float] | None = None  # of `facts`; an older file lacks them
+    held_out: int = 0  # how many of the last returns were not fitted
 
     @classmethod
-    def of(cls, prices: Prices) -> Self:
-        """Keep a series, with its stylised facts."""
-        times = prices.times
+    def of(cls, prices: Prices, held_out: int = 0) -> Self:
+        """Keep a whole series, with the stylised facts of the part that is fitted."""
+        times, fitted = prices.times, prices.returns[: len(prices.returns) - held_out]
         return cls(
             headline=prices.headline(),
             description=json.dumps(prices.describe()),
@@ -82,10 +84,9 @@ class Observed:
             returns=prices.returns,
             session_starts=np.asarray(prices.session_starts),
             recorded=dict(prices.recorded),
-            facts=dict(
-                zip(facts.NAMES, facts.facts(prices.returns[None])[0].tolist(), strict=True)
-            ),
-            sampling_errors=sampling_errors(prices.returns),
+            facts=dict(zip(facts.NAMES, facts.facts(fitted[None])[0].tolist(), strict=True)),
+            sampling_errors=sampling_errors(fitted),
+            held_out=held_out,
             times=None if times is None else times.astype("datetime64[ns]").astype(np.int64),
             **{name: getattr(prices, name) for name in TRADING},
         )
@@ -94,6 +95,17 @@ class Observed:
     def tick(self) -> float:
         """The step to which the prices were rounded, or 0."""
         return json.loads(self.description)["tick"]
+
+    @property
+    def bar(self) -> int | None:
+        """The length of a bar in nanoseconds, if the data had times."""
+        length = json.loads(self.description)["bar"]
+        return parse_duration(length) if length else None
+
+    @property
+    def fitted(self) -> int:
+        """How many of the first returns were fitted."""
+        return json.loads(self.description)["returns"] - self.held_out
 
     @property
     def symbol(self) -> str | None:
@@ -122,7 +134,13 @@ class Observed:
         """Give the series back, for another job to read."""
         times = None if self.times is None else self.times.astype("datetime64[ns]")
         trading = {name: getattr(self, name) for name in TRADING}
-        return Prices(self.prices, self.session_starts, times, self.recorded, source, **trading)
+        return Prices(
+            self.prices, self.session_starts, times, self.recorded, source, bar=self.bar, **trading
+        )
+
+    def for_model(self) -> DataDescription:
+        """Describe the series again for a model that replays it."""
+        return replace(self.as_prices("").description(), held_out=self.held_out)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

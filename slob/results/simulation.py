@@ -29,6 +29,9 @@ class Simulation(Result):
         Values that follow from the parameters, such as the volatility, averaged over the paths.
     trace : dict or None
         With `density=True`, the arrays of `slob.trace` for the first path.
+    volume, flow : ndarray of shape (T + 1,), or None
+        For `flob`, the observed volume and net flow of each bar, which every path replays. The
+        first bar has none.
 
     Examples
     --------
@@ -43,6 +46,8 @@ class Simulation(Result):
     derived: dict[str, float]
     prices: Floats
     trace: dict[str, Floats] | None = None
+    volume: Floats | None = None
+    flow: Floats | None = None
 
     @property
     def values(self) -> Values:
