@@ -26,7 +26,7 @@ import slob
 from slob.inference.distances import find_distance
 from slob.inference.distances.base import DistanceFitter, LinearDistance
 from slob.inference.proposals import Perturbation, propose
-from slob.inference.samplers.base import Sampling
+from slob.inference.samplers.approximate import AbcSampling
 from slob.inference.samplers.pmc import PmcSampler, PmcState
 from slob.inference.samplers.screening import Screening
 from slob.jobs.job import ROUND_SECONDS, SAVING_SHARE
@@ -157,7 +157,7 @@ def project(fitter: DistanceFitter, serial: float, cluster: ClusterRounds, budge
     stand_in = SimpleNamespace(
         **vars(fitter) | {"simulator": StandIn(fitter.problem.prior), "fit": lambda *_: wide}
     )
-    options = Sampling(
+    options = AbcSampling(
         method="pmc",
         distance="learned",
         particles=PARTICLES,

@@ -17,16 +17,27 @@ def calibrate(
     reading: Reading,
     model: o.ModelOfData = None,
     method: Annotated[
-        str, Option(metavar="NAME", help="pmc, rejection or nelder-mead.")
-    ] = defaults.METHOD,
-    distance: o.Distance = defaults.DISTANCE,
+        str | None,
+        Option(
+            metavar="NAME",
+            help="pmc, rejection or nelder-mead; or tempering, for an exact likelihood.  [default: "
+            "tempering for flob and for your own model with a likelihood, and otherwise pmc]",
+        ),
+    ] = None,
+    distance: Annotated[
+        str | None, Option(metavar="NAME", help=f"{o.DISTANCES}  [default: {defaults.DISTANCE}]")
+    ] = None,
     particles: o.Particles = defaults.PARTICLES,
     max_simulations: o.MaxSimulations = None,
     prior: o.Prior = None,
     set_: o.Set = None,
     quantile: Annotated[
-        float, Option(help="Each threshold is this quantile of the last distances.")
-    ] = defaults.QUANTILE,
+        float | None,
+        Option(
+            help="Each threshold is this quantile of the last distances.  "
+            f"[default: {defaults.QUANTILE}]"
+        ),
+    ] = None,
     generations: Annotated[int | None, Option(help="Stop after this many generations.")] = None,
     generation_budget: Annotated[
         int | None, Option(help="Stop at a generation that needs more simulations than this.")
@@ -34,10 +45,13 @@ def calibrate(
     threshold: Annotated[
         float | None, Option(help="pmc stops at this distance; rejection keeps all within.")
     ] = None,
-    replicates: o.Replicates = defaults.REPLICATES,
+    replicates: Annotated[
+        int | None, Option(help=f"{o.REPLICATES}  [default: {defaults.REPLICATES}]")
+    ] = None,
     starts: Annotated[
-        int, Option(help="The number of searches, for nelder-mead.")
-    ] = defaults.STARTS,
+        int | None,
+        Option(help=f"The number of searches, for nelder-mead.  [default: {defaults.STARTS}]"),
+    ] = None,
     adjust: o.Adjust = None,
     json: o.Json = False,
 ) -> None:

@@ -16,14 +16,30 @@ def check(
         Path | None, Argument(metavar="[RUN.h5]", help="Use this run's model, priors and length.")
     ] = None,
     model: o.ModelOfRun = None,
+    method: Annotated[
+        str | None,
+        Option(metavar="NAME", help="pmc or tempering.  [default: the run's, or the model's]"),
+    ] = None,
     distance: Annotated[
         str | None, Option(metavar="NAME", help=f"{o.DISTANCES}  [default: the run's, or learned]")
     ] = None,
-    trials: Annotated[int, Option(help="Truths to draw and infer.")] = defaults.TRIALS,
+    trials: Annotated[
+        int | None,
+        Option(
+            help=f"Truths to draw and infer.  [default: {defaults.TRIALS}, "
+            f"or {defaults.EXACT_TRIALS} for tempering]"
+        ),
+    ] = None,
     full: Annotated[
         bool, Option("--full", help="Run the sampler for each trial, not one shared table.")
     ] = False,
-    particles: o.Particles = defaults.PARTICLES,
+    particles: Annotated[
+        int | None,
+        Option(
+            help=f"The size of each posterior sample.  [default: {defaults.PARTICLES}, "
+            f"or {defaults.EXACT_TRIAL_PARTICLES} for tempering]"
+        ),
+    ] = None,
     max_simulations: o.MaxSimulations = None,
     replicates: Annotated[
         int | None, Option(help="Paths averaged in one simulation.  [default: the run's, or 1]")
@@ -40,6 +56,7 @@ def check(
     result = check(
         run,
         model,
+        method=method,
         distance=distance,
         trials=trials,
         full=full,

@@ -12,6 +12,7 @@ from slob.jobs.options import JobOptions
 JOB_HELP = {option.name: option.metadata["meaning"] for option in fields(JobOptions)}
 MODELS = "lob, slob, svlob, flob, arma, or your own as FILE.py:NAME or MODULE:NAME."
 DISTANCES = "How likeness to the data is measured: learned, bbwm or madwe."
+REPLICATES = "The number of paths whose statistics are averaged in one simulation."
 
 Data = Annotated[list[Path], Argument(metavar="DATA...", help="Files of prices, quotes or trades.")]
 ModelOfData = Annotated[
@@ -28,13 +29,14 @@ Prior = Annotated[
     list[str] | None,
     Option(metavar="NAME=LOW:HIGH", help="A uniform prior; log-uniform as NAME=log:LOW:HIGH."),
 ]
-Particles = Annotated[int, Option(help="The size of the posterior sample.")]
+Particles = Annotated[
+    int, Option(help="The size of the posterior sample; for tempering, its effective size.")
+]
 MaxSimulations = Annotated[
-    int | None, Option(help="The most simulations to run.  [default: 200 a particle]")
+    int | None,
+    Option(help="The most simulations, or evaluations of a likelihood.  [default: 200 a particle]"),
 ]
-Replicates = Annotated[
-    int, Option(help="The number of paths whose statistics are averaged in one simulation.")
-]
+Replicates = Annotated[int, Option(help=REPLICATES)]
 Adjust = Annotated[
     bool | None,
     Option(help="Sharpen the particles by a regression.  [default: for the learned distance]"),

@@ -15,6 +15,8 @@ from slob.arrays import Floats, Integers
 from slob.figures.chart import Chart
 from slob.figures.style import BLUE, GREY, INK, QUIET, RED, SKY, labelled, plain_ticks, prior_scale
 from slob.inference.distances import find_distance
+from slob.inference.samplers.pool import Generation
+from slob.inference.samplers.tempering import TemperedGeneration
 from slob.inference.weighted import effective_sample_size, quantiles
 from slob.results.run import Run
 
@@ -217,7 +219,7 @@ def _dots(run: Run) -> tuple[Floats, Floats, Integers]:
 
 
 def progress(run: Run) -> Chart:
-    """Draw each generation's threshold and acceptance rate.
+    """Draw each generation's threshold and acceptance rate, or its temperature and efficiency.
 
     Parameters
     ----------
@@ -227,7 +229,8 @@ def progress(run: Run) -> Chart:
     Returns
     -------
     Chart
-        A panel of thresholds and a panel of acceptance rates.
+        A panel of thresholds and a panel of acceptance rates. Under tempering they show the
+        temperatures, and the effective particles as a share of the evaluations.
 
     Examples
     --------
@@ -239,26 +242,45 @@ def progress(run: Run) -> Chart:
     >>> len(posterior.progress(run).panels)
     2
     """
-    generations = run.generations
+    if run.distance is None:
+        return _tempering(
+            [each for each in run.generations if isinstance(each, TemperedGeneration)]
+        )
+    generations = [each for each in run.generations if isinstance(each, Generation)]
     thresholds = [each.threshold for each in generations]
     rates = [100 * len(each.weights) / each.simulations for each in generations]
-
-    def draw(title: str, unit: str, values: list[float], axes: Axes) -> None:
-        numbers = np.arange(1, len(values) + 1)
-        axes.plot(numbers, np.where(np.isfinite(values), values, np.nan), "o-")
-        axes.set(title=title, xlabel="generation", ylabel=unit, xlim=(0.6, len(values) + 0.4))
-        axes.set_yscale("log" if min(values) > 0 else "linear")
-        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
-
     caption = (
         "The largest distance that each generation accepted, and the share of its simulations "
         "that it kept. Once the threshold levels off while the rate falls, a larger budget buys "
         "little. An infinite threshold is not drawn."
     )
-    if find_distance(run.settings.distance).adaptive:
+    if find_distance(run.distance).adaptive:
         caption += " This distance is rescaled after each generation, so its threshold may rise."
     panels = [
-        partial(draw, "Threshold", f"{run.settings.distance} distance", thresholds),
-        partial(draw, "Acceptance rate", "kept (% of simulations)", rates),
+        partial(_by_generation, "Threshold", f"{run.distance} distance", thresholds),
+        partial(_by_generation, "Acceptance rate", "kept (% of simulations)", rates),
     ]
     return Chart(panels, caption)
+
+
+def _tempering(generations: list[TemperedGeneration]) -> Chart:
+    temperatures = [each.temperature or np.inf for each in generations]
+    rates = [100 * each.effective / each.simulations for each in generations]
+    caption = (
+        "The power to which each generation raised the likelihood, and its effective particles as "
+        "a share of its evaluations. The first generation is the prior, whose temperature of 0 is "
+        "not drawn, and the posterior is at 1. A low share means that the proposal fitted poorly."
+    )
+    panels = [
+        partial(_by_generation, "Temperature", "power of the likelihood", temperatures),
+        partial(_by_generation, "Efficiency", "effective (% of evaluations)", rates),
+    ]
+    return Chart(panels, caption)
+
+
+def _by_generation(title: str, unit: str, values: list[float], axes: Axes) -> None:
+    numbers = np.arange(1, len(values) + 1)
+    axes.plot(numbers, np.where(np.isfinite(values), values, np.nan), "o-")
+    axes.set(title=title, xlabel="generation", ylabel=unit, xlim=(0.6, len(values) + 0.4))
+    axes.set_yscale("log" if min(values) > 0 else "linear")
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))

@@ -8,12 +8,10 @@ import numpy as np
 
 from slob.arrays import Columns, Floats
 from slob.errors import Hopeless
-from slob.inference.distances import find_distance
-from slob.inference.distances.base import DistanceFitter
 from slob.inference.failures import TooManyFailures
 from slob.inference.problem import Problem
 from slob.inference.proposals import propose
-from slob.inference.samplers.base import Sampling
+from slob.inference.samplers.approximate import AbcSampling
 from slob.inference.samplers.pmc import PmcSampler, PmcState
 from slob.inference.weighted import mean_and_sd, quantiles
 from slob.parallel.steps import Runner
@@ -111,23 +109,20 @@ class FullTrialsState:
 def run_full_trials(
     runner: Runner,
     problem: Problem,
-    options: Sampling,
+    options: AbcSampling,
     trials: int,
     seed: int,
     state: FullTrialsState,
     say: Callable[[str], None],
 ) -> Scores:
     """Calibrate each trial's data in turn. A later trial that is refused is left out."""
-    kind = find_distance(options.distance)
     for trial in range(state.attempted, trials):
         say(f"Trial {trial + 1} of {trials}.")
         try:
             truth, returns = draw_truth(problem, seed, trial)
             own_seed = derive_seed(seed, "trial", trial)
-            fitter = DistanceFitter(
-                kind, problem, returns, options.replicates, own_seed, runner.threads
-            )
-            sample = PmcSampler(fitter, options).sample(runner, state.sampler)
+            sampler = PmcSampler.set_up(problem, returns, options, own_seed, runner.threads)
+            sample = sampler.sample(runner, state.sampler)
         except Hopeless:
             if state.scores is None:  # nothing is lost yet, and the priors are best mended now
                 raise

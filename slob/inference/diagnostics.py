@@ -8,7 +8,7 @@ import numpy as np
 
 from slob import defaults
 from slob.arrays import Floats
-from slob.inference.samplers.pool import Generation
+from slob.inference.samplers.base import Population
 from slob.inference.weighted import effective_sample_size, mean_and_sd, quantiles
 
 IDENTIFIED_BELOW = 0.75  # the posterior's spread over the prior's
@@ -88,7 +88,7 @@ def estimate(
 
 
 def has_settled(
-    generations: Sequence[Generation], prior_draws: Sequence[Floats], simulations: int
+    generations: Sequence[Population], prior_draws: Sequence[Floats], simulations: int
 ) -> bool:
     """Say whether a run went on until more simulations did little to narrow its posterior.
 
@@ -109,7 +109,7 @@ def has_settled(
     if not earlier:
         return False
 
-    def spreads(generation: Generation) -> Floats:
+    def spreads(generation: Population) -> Floats:
         columns = zip(generation.particles.T, prior_draws, strict=True)
         return np.array([_spread(_levels(*column), generation.weights) for column in columns])
 

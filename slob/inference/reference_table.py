@@ -17,7 +17,7 @@ from slob.inference.failures import require_few_failures
 from slob.inference.problem import Problem
 from slob.inference.proposals import propose
 from slob.inference.samplers import pilot
-from slob.inference.samplers.base import Sampling
+from slob.inference.samplers.approximate import AbcSampling
 from slob.inference.samplers.pilot import PilotState, run_pilot
 from slob.inference.samplers.pool import Pool
 from slob.inference.samplers.remedy import seeking_remedy
@@ -53,7 +53,7 @@ class ReferenceTable:
     fitter: DistanceFitter
     distance: Distance | None  # None if it is fitted to each data set
     entries: Entries
-    options: Sampling
+    options: AbcSampling
 
     def infer(self, returns: Floats) -> tuple[Floats, Floats]:
         """Give particles and their weights: the nearest 400th of the rows, and 100 at least."""
@@ -76,7 +76,7 @@ class ReferenceTable:
 
 
 def build_table(
-    runner: Runner, fitter: DistanceFitter, options: Sampling, state: TableState
+    runner: Runner, fitter: DistanceFitter, options: AbcSampling, state: TableState
 ) -> ReferenceTable:
     """Spend the budget on the table. Its first rows are the distance's pilot."""
     budget, seed = options.max_simulations, derive_seed(fitter.seed, "table")
@@ -118,7 +118,7 @@ class TableTrialsState:
 def run_table_trials(
     runner: Runner,
     problem: Problem,
-    options: Sampling,
+    options: AbcSampling,
     trials: int,
     seed: int,
     state: TableTrialsState,

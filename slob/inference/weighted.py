@@ -28,3 +28,16 @@ def resample(weights: Floats, count: int, rng: np.random.Generator) -> Integers:
     """Resample systematically, and shuffle so that any leading part is a fair sample too."""
     marks = (np.arange(count) + rng.random()) / count * weights.sum()
     return rng.permutation(np.searchsorted(np.cumsum(weights)[:-1], marks))
+
+
+def log_sum_exp(logs: Floats, axis: int) -> Floats:
+    """Add up numbers that are given as logs. SciPy's function takes several times as long."""
+    largest = np.maximum(logs.max(axis=axis, keepdims=True), np.finfo(float).min)
+    with np.errstate(divide="ignore"):
+        return np.log(np.exp(logs - largest).sum(axis=axis)) + largest.squeeze(axis)
+
+
+def normalised(log_weights: Floats) -> Floats:
+    """Turn log weights, of which one at least is finite, into weights that add up to 1."""
+    weights = np.exp(log_weights - log_weights.max())
+    return weights / weights.sum()

@@ -5,12 +5,14 @@ from slob.inference.distances.network import TooFewToTrain
 from slob.inference.failures import TooManyFailures
 from slob.inference.problem import InvalidPriors
 from slob.inference.samplers.pool import TooFewAccepted
+from slob.inference.samplers.tempering import TooCold
 from slob.results.findings import on_failing_less
 
 ADVICE: dict[type[InputError], str] = {
     InvalidPriors: "Narrow the priors with --prior.",
     TooFewToTrain: "Raise --max-simulations, or use --distance madwe.",
     TooFewAccepted: "Raise --max-simulations or --threshold, or lower --particles.",
+    TooCold: "Raise --max-simulations. If the job has an --out, add --resume to keep its work.",
 }
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from slob.errors import InputError
 from slob.inference.problem import Problem, build_problem
+from slob.inference.samplers.approximate import AbcSampling
 from slob.inference.samplers.base import Sampling
 from slob.inference.samplers.options import adjusts_by_default
 from slob.jobs.commands import Command, FromMemory
@@ -194,5 +195,7 @@ def problem_options(
 
 def sampling_options(sampling: Sampling) -> dict[str, object]:
     """Spell a sampler's options for the stored command, less the rarer ones at their defaults."""
-    usual = {"replicates": 1, "adjust": adjusts_by_default(sampling.method, sampling.distance)}
+    usual: dict[str, object] = {}
+    if isinstance(sampling, AbcSampling):
+        usual = {"replicates": 1, "adjust": adjusts_by_default(sampling.method, sampling.distance)}
     return {name: value for name, value in chosen(sampling).items() if value != usual.get(name)}

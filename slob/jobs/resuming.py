@@ -26,6 +26,11 @@ class Identity:
     data: Observed | None
 
 
+@dataclass(frozen=True)
+class _Method:
+    method: str | None = None
+
+
 def choose_earlier(files: Sequence[StoredFile], wanted: Identity) -> StoredFile:
     """Return the first stored job that the wanted one can go on from, or refuse by the first."""
     for file in files:
@@ -48,6 +53,10 @@ def _obstacles(file: StoredFile, wanted: Identity) -> list[str]:
     stored = file.record(Unfinished)
     if stored.kind != wanted.kind:
         return list(_differences("command", stored.kind, wanted.kind))
+    # Each kind of sampler has settings of its own, so the method must agree before they are read.
+    method = file.record(_Method, "settings").method
+    if other := list(_differences("method", method, vars(wanted.settings).get("method"))):
+        return other
     settings = file.record(type(wanted.settings), "settings")
     old, new = dict(vars(settings)), dict(vars(wanted.settings))
     if (settings.budget or 0) < (wanted.settings.budget or 0):

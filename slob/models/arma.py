@@ -16,6 +16,7 @@ class Arma(Model):
     """The log returns are r[t] = phi·r[t−1] + e[t] + theta·e[t−1], where e is normal."""
 
     name = "arma"
+    tests_abc = True
     defaults: Mapping[str, float] = {
         "phi": 0.7,
         "theta": 0.3,
@@ -43,3 +44,15 @@ class Arma(Model):
         prices = draw_normals(seed, np.ascontiguousarray(paths, np.int64), int(values["T"]) + 1)
         kernels().run_arma(each["phi"], each["theta"], each["sigma"], each["p0"], prices)
         return prices
+
+    def log_likelihood(self, values: Values, returns: Floats) -> Floats:
+        """Give the exact normal log density of the returns, from a stationary start."""
+        phi, theta, sigma = np.broadcast_arrays(
+            *(np.atleast_1d(np.asarray(values[name], float)) for name in ("phi", "theta", "sigma"))
+        )
+        squares, log_determinants = np.empty((2, len(phi)))
+        series = np.ascontiguousarray(returns, float)
+        kernels().filter_arma(phi.copy(), theta.copy(), series, squares, log_determinants)
+        constant = len(returns) * np.log(2 * np.pi) + log_determinants
+        with np.errstate(divide="ignore", invalid="ignore"):  # a sigma of 0 has no density
+            return -(constant + squares / sigma**2) / 2 - len(returns) * np.log(sigma)

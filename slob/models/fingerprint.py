@@ -73,11 +73,13 @@ def _syntax_tree(file: str) -> ast.Module:
         return ast.parse("")
 
 
-def fingerprint(function: Callable[..., Any]) -> str:
-    """Digest the files that a function draws on, or its bytecode if it was typed at a prompt."""
-    function = inspect.unwrap(function)
-    of_files = digest(source_files(function), function.__name__)
-    return of_files or _hash(marshal.dumps(function.__code__, 2))
+def fingerprint(function: Callable[..., Any], *helpers: Callable[..., Any]) -> str:
+    """Digest the files that functions draw on, or their bytecode if they were typed at a prompt."""
+    functions = [inspect.unwrap(each) for each in (function, *helpers)]
+    return "".join(
+        digest(source_files(each), functions[0].__name__) or _hash(marshal.dumps(each.__code__, 2))
+        for each in functions
+    )
 
 
 def digest(files: Sequence[str], model: str = "") -> str:

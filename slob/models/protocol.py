@@ -37,6 +37,8 @@ class Model(ABC):
         setting says whether the model moves the log price.
     block
         Paths are simulated in aligned groups of this many.
+    tests_abc
+        Whether ABC stays the default method even though the model has an exact likelihood.
     fingerprint
         A digest of any code that the user might edit between a checkpoint and its resumption.
     files
@@ -49,6 +51,7 @@ class Model(ABC):
     sharp_values: tuple[str, ...] = ()
     market_settings: Mapping[str, float] = {}
     block = 1
+    tests_abc = False
     fingerprint = ""
     files: tuple[Path, ...] = ()
 

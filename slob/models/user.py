@@ -11,6 +11,7 @@ from slob.arrays import Floats, Integers, Values
 from slob.errors import InputError, require_known
 from slob.models.fingerprint import fingerprint, source_files
 from slob.models.protocol import Model
+from slob.models.values import each_path
 from slob.priors import Prior, as_prior
 from slob.seeds import generator
 
@@ -67,7 +68,46 @@ class UserModel(Model):
         return prices
 
 
-def model(**priors: Any) -> Callable[[Callable[..., Any]], Model]:
+class UserLikelihoodModel(UserModel):
+    """A user's model with a second function, which gives the log-likelihood of the returns."""
+
+    def __init__(
+        self, function: Callable[..., Any], priors: Mapping[str, Any], density: Callable[..., Any]
+    ) -> None:
+        super().__init__(function, priors)
+        self.density, self.label = density, f"The log_likelihood of {self.name}"
+        if not inspect.isfunction(inspect.unwrap(density)):
+            raise InputError(f"{self.label} must be a Python function, not {density!r}.")
+        arguments = dict(inspect.signature(density).parameters)
+        if arguments.pop("returns", None) is None:
+            raise InputError(f"{self.label} must take the argument returns.")
+        for name in arguments:
+            require_known(f"argument of the log_likelihood of {self.name}", name, self.defaults)
+        self.density_arguments = list(arguments)
+        self.fingerprint = fingerprint(function, density)
+        self.files = tuple(dict.fromkeys([*self.files, *map(Path, source_files(density))]))
+
+    def log_likelihood(self, values: Values, returns: Floats) -> Floats:
+        """Call the user's function with an array for each value, and check what it returns."""
+        count = max(np.size(value) for value in values.values())
+        each = each_path(values, count)
+        # The function gets copies, so that it cannot change the data for its later calls.
+        given: dict[str, Floats | int] = {
+            name: len(returns) if name == "T" else each[name].copy()
+            for name in self.density_arguments
+        }
+        found = np.asarray(self.density(returns=np.array(returns), **given), float)
+        if found.shape != (count,):
+            raise InputError(
+                f"{self.label} returned an array of shape {found.shape}. It must return one number "
+                f"for each set of parameters, summed over the returns: {(count,)} here."
+            )
+        return found
+
+
+def model(
+    *, log_likelihood: Callable[..., Any] | None = None, **priors: Any
+) -> Callable[[Callable[..., Any]], Model]:
     """Turn a function that simulates prices into a model that slob can calibrate.
 
     The function takes `rng`, a `numpy.random.Generator` that must supply all of its randomness,
@@ -78,6 +118,10 @@ def model(**priors: Any) -> Callable[[Callable[..., Any]], Model]:
 
     Parameters
     ----------
+    log_likelihood : callable, optional
+        A function that takes `returns`, the data's log returns, and whichever of the model's
+        arguments it names, other than `rng`. It returns the log density of all the returns, with
+        one number for each set of values. `calibrate` and `check` then use it in place of ABC.
     **priors : tuple, Uniform, LogUniform or a continuous SciPy distribution
         The prior of each parameter, under the argument's name. ``(low, high)`` is uniform.
 
@@ -99,4 +143,6 @@ def model(**priors: Any) -> Callable[[Callable[..., Any]], Model]:
     >>> slob.simulate(walk, paths=3, T=50, sigma=0.01, seed=1).prices.shape
     (3, 51)
     """
-    return lambda function: UserModel(function, priors)
+    if log_likelihood is None:
+        return lambda function: UserModel(function, priors)
+    return lambda function: UserLikelihoodModel(function, priors, log_likelihood)

@@ -47,6 +47,24 @@ class Runner(Protocol):
         """Checkpoint now, before a long step that cannot be saved midway."""
 
 
+class OnThisThread:
+    """A runner for work that is itself one number of a batch. It never saves."""
+
+    threads = 1
+
+    def map(self, batch: Batch[Answer]) -> Answer:
+        """Answer a batch."""
+        return batch.run()
+
+    def run(self, stepper: Stepper[Answer]) -> None:
+        """Answer the stepper's batches until it asks for no more."""
+        while (batch := stepper.ask()) is not None:
+            stepper.tell(len(batch), batch.run())
+
+    def save(self) -> None:
+        """Do nothing."""
+
+
 @dataclass
 class Answered(Generic[Answer]):
     """The state of a fixed batch: how many of its numbers are done, and their answers."""

@@ -46,11 +46,13 @@ def _run(run: Run) -> Iterator[Block]:
     settings, effective = run.settings, run.effective_sample_size
     worth = f" The effective sample size is {effective:,.0f}." if effective else ""
     ending = f"It stopped because {run.stop_reason}." if run.finished else "It is not finished."
+    work = "ran {:,} simulations" if run.distance else "evaluated the likelihood {:,} times"
+    evidence = f"\nThe log evidence is {_evidence(run)}." if _evidence(run) else ""
     yield (
         f"{run.data.headline}\n"
-        f"Calibrated {run.model} by {settings.method}, with the {settings.distance} distance and "
+        f"Calibrated {run.model} by {settings.method}, with {_measure(run.distance)} and "
         f"seed {run.seed}.\nHeld fixed: {values_in_words(run, settings.fixed)}.\n"
-        f"The sampler ran {run.simulations:,} simulations. {ending}{worth}"
+        f"The sampler {work.format(run.simulations)}. {ending}{worth}{evidence}"
     )
     headings = ["posterior" if effective else "point estimates", *["truth"] * bool(run.truth)]
     yield TextTable(
@@ -62,6 +64,17 @@ def _run(run: Run) -> Iterator[Block]:
             ["fit", "data", "model 2.5%", "50%", "97.5%", "width against data", ""],
             ([name, *_band_cells(band)] for name, band in run.fit.items()),
         )
+
+
+def _measure(distance: str | None) -> str:
+    return f"the {distance} distance" if distance else "the exact likelihood"
+
+
+def _evidence(result: Result) -> str:
+    """Spell the log evidence with its Monte Carlo error, or give "" if there is none."""
+    if not isinstance(result, Run) or result.log_evidence is None:
+        return ""
+    return f"{result.log_evidence:,.2f} ± {max(result.log_evidence_error or 0, 0.01):.2f}"
 
 
 def _band_cells(band: PredictiveBand) -> list[str]:
@@ -94,11 +107,11 @@ def _surface(result: Surface) -> Iterator[Block]:
 
 @blocks_of.register
 def _check(result: Check) -> Iterator[Block]:
-    way = "each by a whole calibration" if result.settings.full else "from one shared table"
+    way = "each by a whole calibration" if result.full else "from one shared table"
     yield (
-        f"Checked {result.model} with the {result.settings.distance} distance and seed "
+        f"Checked {result.model} with {_measure(result.distance)} and seed "
         f"{result.seed}.\nInferred {counted(result.trial_count, 'known truth')}, {way}, in "
-        f"{result.simulations:,} simulations."
+        f"{result.simulations:,} {'simulations' if result.distance else 'evaluations'}."
     )
     rows = (
         [
@@ -149,6 +162,7 @@ def comparison_table(
     names = list({name: None for each in estimates for name in each})
     data = [_symbol_and_date(result) for result in results]
     known = [key for key in ("symbol", "date") if any(each.get(key) for each in data)]
+    evidence = ["log evidence"] * any(map(_evidence, results))
     rows = (
         [
             *[number + 1] * numbered,
@@ -156,11 +170,13 @@ def comparison_table(
             *map(data[number].get, known),
             *map(choices[number].get, keys),
             *(_in_brief(estimates[number].get(name)) for name in names),
+            *[Figure(_evidence(result))] * len(evidence),
             _facts_matched(result),
         ]
         for number, result in enumerate(results)
     )
-    return TextTable([*[""] * numbered, "file", *known, *keys, *names, "facts matched"], rows)
+    headings = ["file", *known, *keys, *names, *evidence, "facts matched"]
+    return TextTable([*[""] * numbered, *headings], rows)
 
 
 def _symbol_and_date(result: Result) -> dict[str, str | None]:

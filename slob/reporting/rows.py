@@ -13,6 +13,7 @@ Row = dict[str, object]
 COLUMNS = (
     *("file", "kind", "finished", "model", "method", "distance", "seed", "simulations"),
     *("effective_sample_size", "stop_reason", "settled", "symbol", "date", "last_date"),
+    *("log_evidence", "log_evidence_error"),
 )
 
 

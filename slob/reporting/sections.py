@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import singledispatch
 
 from slob.figures import book, check, facts, impact, posterior, surface
+from slob.inference.samplers.pool import Generation
 from slob.reporting.blocks import blocks_of
 from slob.reporting.glossary import meaning
 from slob.reporting.page import Commands, Findings, Part, Section, render
@@ -68,6 +69,7 @@ def _run(run: Run) -> Iterator[Section]:
         sampler.append(posterior.progress(run))
     if not run.is_posterior:
         (starts,) = run.generations
+        assert isinstance(starts, Generation)
         rows = zip(starts.particles.tolist(), starts.distances.tolist(), strict=True)
         numbered = ([start, *row, distance] for start, (row, distance) in enumerate(rows, 1))
         sampler.append(TextTable(["start", *run.names, "distance"], numbered))

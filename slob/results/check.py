@@ -5,6 +5,7 @@ from functools import cached_property
 
 from slob.arrays import Floats
 from slob.inference.coverage import FEWEST_TRIALS, Coverage, Scores, judge
+from slob.inference.samplers.approximate import AbcSampling
 from slob.inference.samplers.base import Sampling
 from slob.results.codec import stored
 from slob.results.result import ProblemSettings, Result
@@ -15,6 +16,11 @@ CONSEQUENCES = {
     "too wide": "A calibration with these settings is safe, but less precise than it could be. "
     "A larger --max-simulations may sharpen it.",
 }
+EXACT_CONSEQUENCES = {
+    "too narrow": "Either the sampler misses a part of it, or the likelihood is not that of the "
+    "simulations. Raise --particles, and if that does not help, check the likelihood.",
+    "too wide": "The likelihood is probably not that of the simulations, so check it.",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +29,13 @@ class CheckSettings(ProblemSettings, Sampling):
 
     max_simulations: int = stored("simulations")
     trials: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class AbcCheckSettings(CheckSettings, AbcSampling):
+    """The settings of a check of ABC."""
+
+    max_simulations: int = stored("simulations")
     full: bool
 
 
@@ -54,7 +67,7 @@ class Check(Result):
 
     KIND, TITLE = "check", "Check of the inference for"
 
-    settings: CheckSettings
+    settings: AbcCheckSettings | CheckSettings
     simulations: int
     failed_trials: int = 0
     logged: list[str]
@@ -66,6 +79,16 @@ class Check(Result):
         """The number of trials that were scored."""
         return len(next(iter(self.trials.values())))
 
+    @property
+    def distance(self) -> str | None:
+        """The name of the distance, or None if the trials used the exact likelihood."""
+        return self.settings.distance if isinstance(self.settings, AbcSampling) else None
+
+    @property
+    def full(self) -> bool:
+        """Whether each trial was a whole calibration, as it always is under tempering."""
+        return self.settings.full if isinstance(self.settings, AbcCheckSettings) else True
+
     @cached_property
     def parameters(self) -> dict[str, Coverage]:
         """Each parameter's `coverage90`, `relative_rmse` and `verdict`."""
@@ -76,12 +99,14 @@ class Check(Result):
 
     @property
     def choices(self) -> dict[str, str]:
-        return super().choices | {"distance": self.settings.distance}
+        measure = {"distance": self.distance} if self.distance else {"method": self.settings.method}
+        return super().choices | measure
 
     def summary(self) -> dict[str, object]:
         return super().summary() | {
-            "distance": self.settings.distance,
-            "full": self.settings.full,
+            "method": self.settings.method,
+            "distance": self.distance,
+            "full": self.full,
             "trials": self.trial_count,
             "simulations": self.simulations,
             "parameters": self.parameters,
@@ -89,11 +114,12 @@ class Check(Result):
         }
 
     def findings(self) -> list[str]:
+        consequences = CONSEQUENCES if self.distance else EXACT_CONSEQUENCES
         findings = [
             f"The posterior of {name} is {each['verdict']}: its 90% intervals held the truth in "
-            f"{each['coverage90']:.0%} of the trials. {CONSEQUENCES[each['verdict']]}"
+            f"{each['coverage90']:.0%} of the trials. {consequences[each['verdict']]}"
             for name, each in self.parameters.items()
-            if each["verdict"] in CONSEQUENCES
+            if each["verdict"] in consequences
         ]
         if self.trial_count < FEWEST_TRIALS:
             findings.append(
@@ -104,7 +130,13 @@ class Check(Result):
             "Every 90% interval held the truth about as often as it should, so the intervals can "
             "be trusted on data that this model could have made."
         ]
-        if self.failed_trials:
+        if self.failed_trials and not self.distance:
+            findings.append(
+                f"{self.failed_trials:,} of the trials are left out, because their budget ran out "
+                "before they reached a posterior. They are likely to be the hardest, so the rest "
+                "may flatter the sampler. Raise --max-simulations."
+            )
+        elif self.failed_trials:
             findings.append(
                 f"{self.failed_trials:,} of the trials are left out, because too many of their "
                 "simulations from the prior failed. A calibration with these priors may be refused "

@@ -2,6 +2,7 @@
 
 A record is a dataclass, and its fields' names are the names in the file. Numbers and text become
 attributes, arrays become datasets, and records, dicts and lists of records become groups.
+A field that may be one of several records is read as the first that the file has the fields of.
 """
 
 import inspect
@@ -68,8 +69,11 @@ class StoredFile:
 
     def holds(self, kind: type) -> bool:
         """Say whether the root has every field that such a record requires."""
+        return self._fits(self._tree, kind)
+
+    def _fits(self, tree: Tree, kind: Any) -> bool:
         required = (name for name, each, _ in _layout(kind) if _is_required(each))
-        return all(name in self._tree or name in self._without for name in required if name)
+        return all(name in tree or name in self._without for name in required if name)
 
     def record(self, kind: type[Record], group: str = "") -> Record:
         """Make a record of the root, or of one of its groups."""
@@ -84,6 +88,8 @@ class StoredFile:
     def _decode(self, value: Any, hint: Any) -> Any:
         if not isinstance(value, dict):
             return value
+        if len(records := [each for each in _alternatives(hint) if is_dataclass(each)]) > 1:
+            hint = next((each for each in records if self._fits(value, each)), records[-1])
         kind, item = _container(hint)
         if kind is dict:
             return {name: self._decode(each, item) for name, each in value.items()}
@@ -136,10 +142,14 @@ def _is_required(each: Field[Any]) -> bool:
     return each.default is MISSING and each.default_factory is MISSING
 
 
+def _alternatives(hint: Any) -> list[Any]:
+    """List the types that a declared type allows, other than None."""
+    allowed = get_args(hint) if get_origin(hint) in (Union, UnionType) else [hint]
+    return [each for each in allowed if each is not NoneType]
+
+
 def _without_none(hint: Any) -> Any:
-    if get_origin(hint) in (Union, UnionType):
-        return next(each for each in get_args(hint) if each is not NoneType)
-    return hint
+    return _alternatives(hint)[0]
 
 
 def _container(hint: Any) -> tuple[Any, Any]:

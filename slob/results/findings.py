@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from slob.inference.adjustment import Unadjusted
 from slob.inference.diagnostics import VAGUE_ABOVE, Estimate, PredictiveBand
-from slob.inference.samplers.base import Sampling
-from slob.inference.samplers.options import default_budget
+from slob.inference.samplers import find_sampler
+from slob.inference.samplers.approximate import AbcSampling
 from slob.words import listed
 
 FEW_EFFECTIVE = 50
@@ -33,9 +33,9 @@ NO_ADJUSTMENT: dict[str | None, str] = {
 }
 
 
-def on_unsettled(sampling: Sampling) -> Iterator[str]:
+def on_unsettled(sampling: AbcSampling) -> Iterator[str]:
     """Say that a run ended too soon for some verdicts, and how to get them."""
-    budget = default_budget(sampling.particles)
+    budget = find_sampler(sampling.method).default_budget(sampling.particles)
     stops = {
         "--generations": sampling.generations,
         "--generation-budget": sampling.generation_budget,
@@ -77,6 +77,25 @@ def on_failures(failures: int, simulations: int, fixed: Mapping[str, float]) -> 
             f"{failures:,} simulations gave NaN or a price at or below zero, and were rejected. "
             "The posterior therefore leans away from the values that fail, which are usually the "
             f"most volatile. {on_failing_less(fixed)}"
+        )
+
+
+def on_cut_short(effective: float, particles: int) -> Iterator[str]:
+    """Say that the budget ended a run of tempering after it had reached the posterior."""
+    yield (
+        f"The budget ran out when the particles were worth {effective:,.0f} independent draws, "
+        f"with {particles:,} or more wanted. The sampler may not have found all of the posterior, "
+        "so the intervals and the evidence are rough. Raise --max-simulations, and add --resume."
+    )
+
+
+def on_failed_likelihoods(failures: int, evaluations: int) -> Iterator[str]:
+    """Warn where the likelihood often gave no number."""
+    if failures > MANY_FAILURES * evaluations:
+        yield (
+            f"{failures:,} of the {evaluations:,} evaluations of the log-likelihood gave NaN or "
+            "plus infinity. Those values were taken to be impossible, so the posterior and the "
+            "evidence leave them out. Check the likelihood, or narrow the priors."
         )
 
 

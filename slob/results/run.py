@@ -1,5 +1,6 @@
 """The result of a calibration."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,8 +13,10 @@ from slob.inference import diagnostics
 from slob.inference.diagnostics import Estimate, PredictiveBand
 from slob.inference.predictive import Predictions
 from slob.inference.samplers import find_sampler
+from slob.inference.samplers.approximate import AbcSampling
 from slob.inference.samplers.base import Sampling
 from slob.inference.samplers.pool import Generation
+from slob.inference.samplers.tempering import REACHED, TemperedGeneration
 from slob.inference.weighted import effective_sample_size
 from slob.results import findings
 from slob.results.codec import stored
@@ -32,13 +35,18 @@ class RunSettings(ProblemSettings, Sampling):
         return self.max_simulations
 
 
+@dataclass(frozen=True, kw_only=True)
+class AbcRunSettings(RunSettings, AbcSampling):
+    """The settings of a calibration that has a distance."""
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Run(Result):
     """A calibration, as `slob.calibrate` and `slob.load` return it.
 
-    Its posterior is a set of weighted particles, each the parameters of one simulation that came
-    near the data. Start with `parameters`, `fit` and `findings()`. A run that is not finished has
-    the particles of its last complete generation, and no fit.
+    Its posterior is a set of weighted particles, each one set of the parameters. Start with
+    `parameters`, `fit` and `findings()`. A run of ABC that is not finished has the particles of its
+    last complete generation, and no fit.
 
     Attributes
     ----------
@@ -49,7 +57,8 @@ class Run(Result):
     posterior, prior : dict
         Equally weighted draws of each parameter and derived value.
     generations : list
-        Each generation's `particles`, `weights`, `distances` and `threshold`.
+        Each generation's `particles`, `weights`, `distances` and `threshold`. Under tempering it
+        has a `temperature` in place of the last two.
     data
         The observed `prices`, `returns` and `session_starts`.
     truth : dict
@@ -57,11 +66,15 @@ class Run(Result):
     predictions
         The `prices` and the stylised `facts` of paths simulated from the posterior.
     simulations, failures : int
-        How many simulations were run, and how many of them gave no valid prices.
+        How many simulations were run, and how many of them gave no valid prices. Under tempering
+        they count evaluations of the likelihood.
     stop_reason : str
         Why the sampler stopped.
     adjusted : bool
         Whether the particles were moved by a regression adjustment.
+    log_evidence, log_evidence_error : float or None
+        Under tempering, the log density of the fitted returns under the model and its priors, and
+        the Monte Carlo standard error of that figure.
 
     Examples
     --------
@@ -74,25 +87,32 @@ class Run(Result):
 
     KIND, TITLE = "calibrate", "Calibration of"
 
-    settings: RunSettings
+    settings: AbcRunSettings | RunSettings
     data: Observed
     truth: dict[str, float] = field(default_factory=dict)
     simulations: int
     failures: int
     stop_reason: str
-    adjusted: bool
+    adjusted: bool = False
     unadjusted_because: str | None = None
+    log_evidence: float | None = None
+    log_evidence_error: float | None = None
     values: dict[str, Floats] = stored("particles")
     weights: Floats
     posterior: dict[str, Floats] = stored(layout="draws")
     prior: dict[str, Floats] = stored(layout="draws")
-    generations: list[Generation]
+    generations: list[Generation | TemperedGeneration]
     predictions: Predictions = stored("predictive", default_factory=Predictions)
 
     @property
     def is_posterior(self) -> bool:
         """False for Nelder–Mead, whose particles are point estimates, one from each start."""
         return find_sampler(self.settings.method).gives_posterior
+
+    @property
+    def distance(self) -> str | None:
+        """The name of the distance, or None if the run used the exact likelihood."""
+        return self.settings.distance if isinstance(self.settings, AbcSampling) else None
 
     @property
     def names(self) -> list[str]:
@@ -109,8 +129,11 @@ class Run(Result):
         """False if the posterior may still have been narrowing quickly when the run ended.
 
         A wide posterior or a missed fact then has the verdict "undecided". Point estimates have no
-        posterior to narrow, and count as settled.
+        posterior to narrow, and count as settled. Tempering has settled unless the budget ran out
+        before it had the effective particles that were asked for.
         """
+        if not self.distance:
+            return self.stop_reason == REACHED
         priors = [self.prior[name] for name in self.names]
         return not self.is_posterior or diagnostics.has_settled(
             self.generations, priors, self.simulations
@@ -175,7 +198,7 @@ class Run(Result):
         Returns
         -------
         DataFrame
-            A row for each particle, with its `weight` and, for a generation, its `distance`.
+            A row for each particle, with its `weight` and, for a generation of ABC, its `distance`.
         """
         import pandas as pd
 
@@ -183,15 +206,13 @@ class Run(Result):
             return pd.DataFrame({**self.values, "weight": self.weights})
         require_count("generation", generation, 1, len(self.generations))
         chosen = self.generations[generation - 1]
-        frame = pd.DataFrame(chosen.particles, columns=self.names)
-        return frame.assign(weight=chosen.weights, distance=chosen.distances)
+        frame = pd.DataFrame(chosen.particles, columns=self.names).assign(weight=chosen.weights)
+        return frame.assign(distance=chosen.distances) if isinstance(chosen, Generation) else frame
 
     @property
     def choices(self) -> dict[str, str]:
-        return super().choices | {
-            "method": self.settings.method,
-            "distance": self.settings.distance,
-        }
+        distance = {"distance": self.distance} if self.distance else {}
+        return super().choices | {"method": self.settings.method} | distance
 
     def summary(self) -> dict[str, object]:
         return super().summary() | {
@@ -200,12 +221,14 @@ class Run(Result):
             "date": self.data.dates[0],
             "last_date": self.data.dates[1],
             "method": self.settings.method,
-            "distance": self.settings.distance,
+            "distance": self.distance,
             "estimate": "posterior" if self.is_posterior else "point estimates",
             "simulations": self.simulations,
             "failures": self.failures,
             "generations": len(self.generations),
             "effective_sample_size": self.effective_sample_size,
+            "log_evidence": self.log_evidence,
+            "log_evidence_error": self.log_evidence_error,
             "adjusted": self.adjusted,
             "stop_reason": self.stop_reason if self.finished else "not finished",
             "settled": self.settled,
@@ -217,13 +240,23 @@ class Run(Result):
         }
 
     def findings(self) -> list[str]:
-        skipped = self.finished and self.settings.adjust and not self.adjusted
         return [
             *super().findings(),
-            *(findings.on_unsettled(self.settings) if self.finished and not self.settled else ()),
-            *findings.on_particles(self.effective_sample_size, self.settings.replicates),
-            *findings.on_failures(self.failures, self.simulations, self.settings.fixed),
-            *(findings.on_no_adjustment(self.unadjusted_because, self.settled) if skipped else ()),
+            *self._on_the_sampler(),
             *findings.on_parameters(self.parameters, self.settings.priors),
             *findings.on_fit(self.fit),
         ]
+
+    def _on_the_sampler(self) -> Iterator[str]:
+        settings, effective = self.settings, self.effective_sample_size
+        if not isinstance(settings, AbcSampling):
+            if not self.settled:
+                yield from findings.on_cut_short(effective or 0, settings.particles)
+            yield from findings.on_failed_likelihoods(self.failures, self.simulations)
+            return
+        if self.finished and not self.settled:
+            yield from findings.on_unsettled(settings)
+        yield from findings.on_particles(effective, settings.replicates)
+        yield from findings.on_failures(self.failures, self.simulations, settings.fixed)
+        if self.finished and settings.adjust and not self.adjusted:
+            yield from findings.on_no_adjustment(self.unadjusted_because, self.settled)

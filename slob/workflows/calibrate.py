@@ -1,15 +1,17 @@
 """`slob.calibrate`: a posterior for a model's parameters, given prices."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 from slob import defaults
-from slob.inference.distances import find_distance
-from slob.inference.distances.base import DistanceFitter
 from slob.inference.predictive import Predictions, predict
 from slob.inference.samplers import find_sampler
-from slob.inference.samplers.base import Sample, Sampling
-from slob.inference.samplers.options import adjusts_by_default, checked, default_budget
+from slob.inference.samplers.approximate import AbcSample, AbcSampling
+from slob.inference.samplers.base import Sample
+from slob.inference.samplers.options import Choices
+from slob.inference.samplers.pool import Generation
+from slob.inference.samplers.tempering import TemperedGeneration, TemperedSample
 from slob.inference.weighted import resample
 from slob.jobs.job import Job
 from slob.jobs.observation import observe, problem_settings, sampling_options
@@ -22,7 +24,7 @@ from slob.models.registry import find_model
 from slob.options import take
 from slob.parallel.collective import collective
 from slob.results.result import Observed
-from slob.results.run import Run, RunSettings
+from slob.results.run import AbcRunSettings, Run, RunSettings
 from slob.seeds import generator
 
 
@@ -32,25 +34,27 @@ def calibrate(
     data: object,
     model: str | Model | None = None,
     *,
-    method: str = defaults.METHOD,
-    distance: str = defaults.DISTANCE,
+    method: str | None = None,
+    distance: str | None = None,
     particles: int = defaults.PARTICLES,
     max_simulations: int | None = None,
     priors: Mapping[str, object] | None = None,
     fixed: Mapping[str, float] | None = None,
-    quantile: float = defaults.QUANTILE,
+    quantile: float | None = None,
     generations: int | None = None,
     generation_budget: int | None = None,
     threshold: float | None = None,
-    replicates: int = defaults.REPLICATES,
-    starts: int = defaults.STARTS,
+    replicates: int | None = None,
+    starts: int | None = None,
     adjust: bool | None = None,
     **values: Any,
 ) -> Run:
-    """Infer a model's parameters from prices, by approximate Bayesian computation.
+    """Infer a model's parameters from prices, by its likelihood or by simulating it.
 
-    The model is simulated for many values of its parameters. Those whose returns look most like
-    the data's are kept as weighted particles, which together are the posterior.
+    The posterior is a set of weighted particles. If the model has an exact likelihood, that weighs
+    them. Otherwise approximate Bayesian computation (ABC) simulates the model for many values of
+    its parameters, and keeps those whose returns look most like the data's. The options from
+    `quantile` to `adjust`, and `distance`, belong to ABC, and "tempering" refuses them.
 
     Parameters
     ----------
@@ -60,34 +64,40 @@ def calibrate(
         "lob", "slob", "svlob" or "arma"; or your own, as a function decorated with `slob.model`,
         "FILE.py:NAME" or "MODULE:NAME". By default it is "svlob" for market data, which includes
         any array, and for a simulation's file it is the built-in model that made it.
-    method : {"pmc", "rejection", "nelder-mead"}
+    method : {"pmc", "rejection", "nelder-mead", "tempering"}, optional
         Population Monte Carlo closes in on the data over several generations of particles.
         Rejection keeps the nearest draws from the prior. Nelder–Mead gives point estimates only.
-    distance : {"learned", "bbwm", "madwe"}
+        Tempering uses the exact likelihood, and also gives the evidence. It is the default for
+        "flob", and for your own model if that has a likelihood, unless you name a `distance`.
+        Otherwise the default is "pmc".
+    distance : {"learned", "bbwm", "madwe"}, optional
         How a simulation's likeness to the data is measured: by a network's predictions of the
-        parameters, or by the thesis's 17 summaries under one of its two weightings.
+        parameters, or by the thesis's 17 summaries under one of its two weightings. The default
+        is "learned".
     particles : int
-        The size of the posterior sample.
+        The size of the posterior sample. For "tempering" it is the effective size.
     max_simulations : int, optional
-        The budget, by default 200 for each particle. A larger one sharpens the posterior.
+        The budget, by default 200 for each particle. A larger one sharpens the posterior of ABC.
+        "tempering" counts evaluations of the likelihood, and stops as soon as it is done.
     priors : dict, optional
         Priors in place of the model's, by name. Each is (low, high), "log:LOW:HIGH", a `Uniform`,
         a `LogUniform` or a continuous SciPy distribution, in the data's units.
     fixed : dict, optional
         Values for parameters or settings that are not to be inferred, by name.
-    quantile : float
-        Each generation's threshold is this quantile of the last generation's distances.
+    quantile : float, optional
+        Each generation's threshold is this quantile of the last generation's distances: 0.5 by
+        default.
     generations : int, optional
         Stop after this many generations.
     generation_budget : int, optional
         Stop at a generation that needs more simulations than this.
     threshold : float, optional
         "pmc" stops on reaching this distance, and "rejection" keeps all the draws within it.
-    replicates : int
+    replicates : int, optional
         The paths whose statistics are averaged in one simulation, as the thesis does. More than
         one makes the posterior too narrow.
-    starts : int
-        The number of searches, for "nelder-mead".
+    starts : int, optional
+        The number of searches, for "nelder-mead": 10 by default.
     adjust : bool, optional
         Whether to sharpen the particles by a linear regression on their remaining offsets from
         the data. By default that is done for the learned distance.
@@ -109,29 +119,29 @@ def calibrate(
     [True, False]
     """
     options, reading = take(JobOptions, values), take(Reading, values)
-    sampling = checked(
-        Sampling(
-            method=method,
-            distance=distance,
-            particles=particles,
-            max_simulations=default_budget(particles)
-            if max_simulations is None
-            else max_simulations,
-            replicates=replicates,
-            adjust=adjusts_by_default(method, distance) if adjust is None else adjust,
-            quantile=quantile,
-            generations=generations,
-            generation_budget=generation_budget,
-            threshold=threshold,
-            starts=starts,
-        )
+    choices = Choices(
+        method=method,
+        distance=distance,
+        particles=particles,
+        max_simulations=max_simulations,
+        replicates=replicates,
+        adjust=adjust,
+        quantile=quantile,
+        generations=generations,
+        generation_budget=generation_budget,
+        threshold=threshold,
+        starts=starts,
     )
-    model, sampler_type = None if model is None else find_model(model), find_sampler(method)
+    model = None if model is None else find_model(model)
+    choices.completed(model)  # refuses a bad option before any time is spent on reading
     with Job(options, [*files_read(data), *(model.files if model else ())]) as job:
         seen = observe(data, reading, model, {**(fixed or {}), **values}, priors or {})
         problem, prices = seen.problem, seen.prices
         job.display.say(prices.headline())
-        settings = RunSettings(**vars(problem_settings(problem)), **vars(sampling))
+        sampling = choices.completed(problem.model)
+        sampler_type = find_sampler(sampling.method)
+        kind = AbcRunSettings if isinstance(sampling, AbcSampling) else RunSettings
+        settings = kind(**vars(problem_settings(problem)), **vars(sampling))
         command = seen.command(Run.KIND, sampling_options(sampling))
         observed = Observed.of(prices)
         state = job.begin(command, settings, sampler_type.new_state(), observed)
@@ -143,7 +153,7 @@ def calibrate(
         def as_run(sample: Sample, predictions: Predictions) -> Run:
             named, weights = problem.named(sample.particles), sample.weights
             draws = resample(weights, len(weights), generator(job.seed, "resample"))
-            return Run(
+            run = Run(
                 stamp=job.stamp,
                 settings=settings,
                 units=dict(problem.model.units),
@@ -152,19 +162,17 @@ def calibrate(
                 simulations=sample.simulations,
                 failures=sum(each.failures for each in sample.generations),
                 stop_reason=sample.stop_reason,
-                adjusted=sample.adjusted,
-                unadjusted_because=sample.unadjusted_because,
                 values=named,
                 weights=weights,
                 posterior={name: each[draws] for name, each in named.items()},
                 prior=problem.prior_draws,
-                generations=sample.generations,
+                generations=cast(list[Generation | TemperedGeneration], sample.generations),
                 predictions=predictions,
             )
+            return _with_particulars(run, sample)
 
-        kind, replicates = find_distance(distance), sampling.replicates
-        fitter = DistanceFitter(kind, problem, prices.returns, replicates, job.seed, job.threads)
-        sampler = sampler_type(fitter, sampling)
+        fitted = prices.returns[: int(problem.fixed["T"])]
+        sampler = sampler_type.set_up(problem, fitted, sampling, job.seed, job.threads)
 
         def preview() -> Run | None:
             so_far = sampler.preview(state)
@@ -174,3 +182,12 @@ def calibrate(
         sample = sampler.sample(job, state)
         predictions = predict(job, problem, sample.particles, sample.weights, job.seed)
         return job.finish(as_run(sample, predictions))
+
+
+def _with_particulars(run: Run, sample: Sample) -> Run:
+    """Add what only one kind of sampler finds."""
+    if isinstance(sample, AbcSample):
+        return replace(run, adjusted=sample.adjusted, unadjusted_because=sample.unadjusted_because)
+    assert isinstance(sample, TemperedSample)
+    error = sample.log_evidence_error
+    return replace(run, log_evidence=sample.log_evidence, log_evidence_error=error)

@@ -49,7 +49,7 @@ def test_names_the_statistics_outside_their_bands():
 
 def generation(width, simulations):
     particles = np.linspace(0.5 - width / 2, 0.5 + width / 2, 1000)[:, None]
-    return Generation(particles, np.full(1000, 0.001), np.zeros(1000), 1.0, simulations, 0)
+    return Generation(particles, np.full(1000, 0.001), simulations, 0, np.zeros(1000), 1.0)
 
 
 @pytest.mark.parametrize(

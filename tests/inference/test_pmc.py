@@ -14,7 +14,7 @@ from slob.inference.distances.madwe import scaled_by_mad
 from slob.inference.failures import TooManyFailures
 from slob.inference.proposals import JointPrior, Perturbation, propose
 from slob.inference.samplers import SAMPLERS
-from slob.inference.samplers.base import Sampling
+from slob.inference.samplers.approximate import AbcSampling
 from slob.inference.weighted import effective_sample_size, mean_and_sd
 from slob.jobs.advice import advice_for
 from slob.priors import Distribution, LogUniform, Uniform, as_prior
@@ -76,7 +76,7 @@ class Toying:
             fit=lambda _, statistics: scaled_by_mad(np.array(observed, float), statistics),
         )
         usual = {"method": "pmc", "distance": "", "replicates": 1, "adjust": False}
-        sampling = Sampling(particles=particles, max_simulations=budget, **usual | options)
+        sampling = AbcSampling(particles=particles, max_simulations=budget, **usual | options)
         self.sampler = SAMPLERS[sampling.method](fitter, sampling)
         self.state = self.sampler.new_state()
 

@@ -1,15 +1,17 @@
-"""Ways to find parameters whose simulations lie near the data."""
+"""Ways to find the parameters that suit the data, by simulations or by the likelihood."""
 
 from slob.errors import require_known
 from slob.inference.samplers.base import Sampler
 from slob.inference.samplers.nelder_mead import NelderMeadSampler
 from slob.inference.samplers.pmc import PmcSampler
 from slob.inference.samplers.rejection import RejectionSampler
+from slob.inference.samplers.tempering import TemperingSampler
 
 SAMPLERS: dict[str, type[Sampler]] = {
     "pmc": PmcSampler,
     "rejection": RejectionSampler,
     "nelder-mead": NelderMeadSampler,
+    "tempering": TemperingSampler,
 }
 
 

@@ -1,14 +1,13 @@
 """What every sampler takes and gives."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
-from typing import ClassVar, Generic, TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, Self, TypeVar
 
 from slob import defaults
 from slob.arrays import Floats
-from slob.inference.adjustment import Unadjusted, adjust
-from slob.inference.distances.base import Distance, DistanceFitter
-from slob.inference.samplers.pool import Generation
+from slob.inference.problem import Problem
 from slob.parallel.steps import Runner
 
 State = TypeVar("State")
@@ -16,19 +15,21 @@ State = TypeVar("State")
 
 @dataclass(frozen=True, kw_only=True)
 class Sampling:
-    """The options of a sampler and its distance. `slob.calibrate` explains each."""
+    """The options of every sampler. `slob.calibrate` explains each."""
 
     method: str
-    distance: str
     particles: int
     max_simulations: int
-    replicates: int
-    adjust: bool
-    quantile: float = defaults.QUANTILE
-    generations: int | None = None
-    generation_budget: int | None = None
-    threshold: float | None = None
-    starts: int = defaults.STARTS
+
+
+@dataclass(frozen=True)
+class Population:
+    """The weighted particles of one generation."""
+
+    particles: Floats  # a column for each inferred parameter
+    weights: Floats  # they add up to 1
+    simulations: int  # that the generation cost
+    failures: int  # among those simulations
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,9 @@ class Sample:
     weights: Floats
     simulations: int
     stop_reason: str
-    generations: list[Generation] = field(default_factory=list)
-    adjusted: bool = False
-    unadjusted_because: Unadjusted | None = None  # if an adjustment was asked for
+    generations: Sequence[Population]
 
 
-@dataclass(frozen=True)
 class Sampler(ABC, Generic[State]):
     """One method of inference, set up for one problem and its data.
 
@@ -53,8 +51,12 @@ class Sampler(ABC, Generic[State]):
 
     gives_posterior: ClassVar[bool] = True  # if not, its particles are point estimates
 
-    fitter: DistanceFitter
-    options: Sampling
+    @classmethod
+    @abstractmethod
+    def set_up(
+        cls, problem: Problem, returns: Floats, options: Sampling, seed: int, threads: int
+    ) -> Self:
+        """Make the sampler for these returns. Its steps between batches may use `threads`."""
 
     @staticmethod
     @abstractmethod
@@ -62,9 +64,9 @@ class Sampler(ABC, Generic[State]):
         """Make the state of a run that has not begun."""
 
     @classmethod
-    def least_budget(cls, options: Sampling) -> int:
-        """Give the fewest simulations with which these options can work."""
-        return options.particles
+    def default_budget(cls, particles: int) -> int:
+        """Give the number of simulations for a user who sets none."""
+        return defaults.SIMULATIONS_PER_PARTICLE * particles
 
     @abstractmethod
     def sample(self, runner: Runner, state: State) -> Sample:
@@ -73,26 +75,3 @@ class Sampler(ABC, Generic[State]):
     def preview(self, state: State) -> Sample | None:
         """Give what an unfinished run can show, if anything."""
         return None
-
-    def _conclude(
-        self,
-        generations: list[Generation],
-        statistics: Floats,
-        distance: Distance,
-        simulations: int,
-        stop_reason: str,
-    ) -> Sample:
-        """Make a sample of the last generation, whose particles had these statistics."""
-        last = generations[-1]
-        particles, adjusted, obstacle = last.particles, False, None
-        if self.options.adjust:
-            embedded, observed = distance.embed(statistics), distance.embed(distance.observed[None])
-            priors = self.fitter.problem.prior.priors
-            moved = adjust(last.particles, last.weights, embedded, observed[0], priors)
-            if isinstance(moved, Unadjusted):
-                obstacle = moved
-            else:
-                particles, adjusted = moved, True
-        return Sample(
-            particles, last.weights, simulations, stop_reason, generations, adjusted, obstacle
-        )

@@ -8,7 +8,7 @@ import numpy as np
 from slob.arrays import Columns, Floats, Integers, Mask
 from slob.inference.distances.base import Distance
 from slob.inference.proposals import JointPrior, propose
-from slob.inference.samplers.base import Sample, Sampler, Sampling
+from slob.inference.samplers.approximate import AbcSample, AbcSampler, AbcSampling
 from slob.inference.samplers.pilot import PilotState, generation_seed, run_pilot
 from slob.inference.samplers.pool import Generation, Pool
 from slob.inference.simulator import Simulator
@@ -39,7 +39,7 @@ class NelderMeadState(PilotState):
     searches: Answered[Searches] = field(default_factory=Answered)
 
 
-class NelderMeadSampler(Sampler[NelderMeadState]):
+class NelderMeadSampler(AbcSampler[NelderMeadState]):
     """Gives an estimate from each of `starts` searches, which share the budget equally."""
 
     gives_posterior: ClassVar[bool] = False
@@ -49,11 +49,11 @@ class NelderMeadSampler(Sampler[NelderMeadState]):
         return NelderMeadState()
 
     @classmethod
-    def least_budget(cls, options: Sampling) -> int:
+    def least_budget(cls, options: AbcSampling) -> int:
         # The pilot may take half, and a search needs as many steps as it has candidates.
         return 4 * CANDIDATES * options.starts
 
-    def sample(self, runner: Runner, state: NelderMeadState) -> Sample:
+    def sample(self, runner: Runner, state: NelderMeadState) -> AbcSample:
         fitter, budget, starts = self.fitter, self.options.max_simulations, self.options.starts
         if state.distance is None:
             state.pilot_size = min(fitter.kind.pilot, budget // 2)
@@ -69,9 +69,11 @@ class NelderMeadSampler(Sampler[NelderMeadState]):
 
         weights, spent = np.ones(starts) / starts, size + int(found.evaluations.sum())
         worst = float(found.distances.max())
-        ends = Generation(found.estimates, weights, found.distances, worst, spent, failures=0)
+        ends = Generation(
+            found.estimates, weights, spent, 0, distances=found.distances, threshold=worst
+        )
         reason = f"{found.converged.sum()} of {starts} starts converged"
-        return Sample(found.estimates, weights, spent, reason, [ends])
+        return AbcSample(found.estimates, weights, spent, reason, [ends])
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ from slob.arrays import Floats
 from slob.inference.distances.base import Distance
 from slob.inference.proposals import JointPrior, Perturbation, Proposal
 from slob.inference.samplers import pilot
-from slob.inference.samplers.base import Sample, Sampler, Sampling
+from slob.inference.samplers.approximate import AbcSample, AbcSampler, AbcSampling
 from slob.inference.samplers.pilot import PilotState, generation_seed, run_pilot
 from slob.inference.samplers.pool import Generation, Pool, extended, no_simulations
 from slob.inference.samplers.remedy import seeking_remedy
@@ -65,7 +65,7 @@ class Pmc:
     prior: JointPrior
     simulate: Simulator
     refit: Callable[[Floats, Floats], Distance] | None  # None unless the distance is adaptive
-    options: Sampling
+    options: AbcSampling
     seed: int
     state: PmcState
 
@@ -227,14 +227,14 @@ class Pmc:
         return int(min(self.options.max_simulations - self._spent(), own_limit or np.inf))
 
 
-class PmcSampler(Sampler[PmcState]):
+class PmcSampler(AbcSampler[PmcState]):
     """Runs the pilot, then the generations, then the regression adjustment if it is on."""
 
     @staticmethod
     def new_state() -> PmcState:
         return PmcState()
 
-    def sample(self, runner: Runner, state: PmcState) -> Sample:
+    def sample(self, runner: Runner, state: PmcState) -> AbcSample:
         fitter, budget, kind = self.fitter, self.options.max_simulations, self.fitter.kind
         refit = fitter.fit if kind.adaptive else None
         pmc = Pmc(fitter.problem.prior, fitter.simulator, refit, self.options, fitter.seed, state)
@@ -256,8 +256,8 @@ class PmcSampler(Sampler[PmcState]):
         spent, reason = pmc.simulations(), pmc.stop_reason()
         return self._conclude(generations, statistics, state.distance, spent, reason)
 
-    def preview(self, state: PmcState) -> Sample | None:
+    def preview(self, state: PmcState) -> AbcSample | None:
         if not state.generations:
             return None
         last, spent = state.generations[-1], sum(each.simulations for each in state.generations)
-        return Sample(last.particles, last.weights, spent, "", state.generations)
+        return AbcSample(last.particles, last.weights, spent, "", state.generations)

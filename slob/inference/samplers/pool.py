@@ -8,7 +8,9 @@ from slob.arrays import Floats
 from slob.errors import InputError
 from slob.inference.distances.base import Distance
 from slob.inference.failures import require_few_failures
+from slob.inference.samplers.base import Population
 from slob.inference.samplers.screening import Simulations
+from slob.inference.weighted import normalised
 
 
 class TooFewAccepted(InputError):
@@ -16,15 +18,11 @@ class TooFewAccepted(InputError):
 
 
 @dataclass(frozen=True)
-class Generation:
-    """A weighted population of particles, each the parameters of one accepted simulation."""
+class Generation(Population):
+    """A population of ABC, in which each particle is the parameters of one accepted simulation."""
 
-    particles: Floats  # a column for each inferred parameter
-    weights: Floats  # they add up to 1
     distances: Floats
     threshold: float  # no particle's distance is larger
-    simulations: int  # that the generation cost
-    failures: int  # among those simulations
 
 
 def no_simulations() -> Simulations:
@@ -76,11 +74,9 @@ class Pool:
     def as_generation(self, threshold: float) -> Generation:
         """Make particles of all the candidates."""
         rows = self.candidates
-        weights = np.exp(rows.log_weights - rows.log_weights.max())
-        weights /= weights.sum()
-        failures = len(self.failed)
+        weights, failures = normalised(rows.log_weights), len(self.failed)
         return Generation(
-            rows.parameters, weights, rows.distances, float(threshold), self.simulated, failures
+            rows.parameters, weights, self.simulated, failures, rows.distances, float(threshold)
         )
 
     def too_few(self) -> TooFewAccepted:

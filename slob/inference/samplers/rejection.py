@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from slob.inference.samplers.base import Sample, Sampler, Sampling
+from slob.inference.samplers.approximate import AbcSample, AbcSampler, AbcSampling
 from slob.inference.samplers.pilot import PilotState, generation_seed, run_pilot
 from slob.inference.samplers.pool import Pool
 from slob.inference.samplers.remedy import seeking_remedy
@@ -13,14 +13,14 @@ from slob.parallel.batch import Batch
 from slob.parallel.steps import Progress, Runner
 
 
-class RejectionSampler(Sampler[PilotState]):
+class RejectionSampler(AbcSampler[PilotState]):
     """Keeps the `particles` nearest simulations, or all within `threshold` if there is one."""
 
     @staticmethod
     def new_state() -> PilotState:
         return PilotState()
 
-    def sample(self, runner: Runner, state: PilotState) -> Sample:
+    def sample(self, runner: Runner, state: PilotState) -> AbcSample:
         fitter, budget = self.fitter, self.options.max_simulations
         prior, seed = fitter.problem.prior, generation_seed(fitter.seed, 0)
         distance = run_pilot(runner, fitter, state, min(fitter.kind.pilot, budget), budget, seed)
@@ -41,7 +41,7 @@ class Rejection:
     """The steps of rejection ABC, once the distance is fitted."""
 
     screening: Screening
-    options: Sampling
+    options: AbcSampling
     pool: Pool
 
     def ask(self) -> Batch[Simulations] | None:
