@@ -15,10 +15,10 @@ from slob.models.values import count_rows, each_path, one_path
 
 BOOK_VALUES = ("nu", "steepness", "J", "J_slow")
 # Newton's method stops at a step of this share of the move, which leaves about its square as error.
-TOLERANCE = 0.01
+TOLERANCE = 0.003
 FINE_TOLERANCE = 3e-4  # leaves only float32's rounding, for moves that are subtracted from others
 WIDEST_LANES = 16
-MOVES_A_CALL = 2**22
+MOVES_A_CALL = 2**22  # 16 MB, unless one group of lanes needs more
 
 
 def drive(

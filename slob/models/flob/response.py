@@ -27,7 +27,7 @@ def response_from_rest(values: Values, flows: Floats) -> Floats:
     count = count_rows(values)
     each = {name: np.repeat(x, len(flows)) for name, x in each_path(values, count).items()}
     moves = drive(each, np.tile(np.asarray(flows, float), count)[:, None], tolerance=FINE_TOLERANCE)
-    return (np.sqrt(each["D"]) * moves[:, 0]).reshape(count, len(flows))
+    return (np.sqrt(each["D"]) * moves[:, 0].astype(float)).reshape(count, len(flows))
 
 
 def response_on_tape(values: Values, tape: Tape, extra: Floats) -> Floats:

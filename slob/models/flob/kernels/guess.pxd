@@ -5,14 +5,15 @@
 # power law through the two nearest nodes gives the guess.
 
 from slob.models.flob.kernels.bands cimport BANDS, BOOKS
-from slob.models.flob.kernels.newton cimport Root, find_root
+from slob.models.flob.kernels.newton cimport find_root
 from slob.models.flob.kernels.sweep cimport Band, Books, sweep_inwards
 from slob.models.kernels.lanes cimport (
-    ZEROS, FloatLanes, IntLanes, absolute, signed_as, to_floats, to_integers, where,
+    ZEROS, FloatLanes, IntLanes, absolute, clip, only, signed_as, to_floats, to_integers, where,
 )
 
 cdef enum:
     NODES = 3
+    ONE_AS_BITS = 0x3F800000
 
 cdef struct Weights:  # of one band
     FloatLanes still  # on the asks less the bids, at h = 0
@@ -29,25 +30,38 @@ cdef struct Guess:
 
 
 cdef inline FloatLanes rough_log(FloatLanes x) noexcept nogil:
-    """Return a positive number's bits, which are linear in its log to within 3% of the number."""
-    return to_floats(<IntLanes>x)
+    """Return 2^23 · log₂ x for a positive x, as its bits give it. It is exact at powers of 2."""
+    return to_floats(<IntLanes>x) - <float>ONE_AS_BITS
+
+
+cdef inline FloatLanes rough_exp(FloatLanes x) noexcept nogil:
+    """Invert `rough_log`. The result lies between 2^-30 and 2^30, even if x is NaN."""
+    return <FloatLanes>(to_integers(clip(x, 30 << 23)) + <int>ONE_AS_BITS)
+
+
+cdef inline FloatLanes unless_tiny(FloatLanes weight) noexcept nogil:
+    """Zero a weight before it can become subnormal, which some processors multiply slowly."""
+    return only(<IntLanes>(weight > <float>1e-15), weight)
 
 
 cdef inline void place_nodes(Nodes* nodes, Books* books) noexcept nogil:
-    """Put the nodes where books at rest meet a small, a usual and a large flow."""
+    """Put the nodes where books at rest meet a small, a usual and a large flow.
+
+    A band's weight is the product of the shares that it and each band inside it pass inwards.
+    """
     cdef FloatLanes size = ZEROS + 1, flow = ZEROS + <float>0.03, ask, bid
     cdef Band* band
     cdef Py_ssize_t node, book, j
     for node in range(NODES):
-        size = find_root(books, flow, ZEROS, size, 0.01).h
+        size = find_root(books, flow, ZEROS, size, 0.01).h  # which leaves the pivots at that h
         nodes.log_size[node] = rough_log(size)
         flow = flow * 8
         for book in range(BOOKS):
             ask = bid = ZEROS + <float>0.5
             for j in range(BANDS - 1):
                 band = &books.bands[j][book]
-                ask = ask * (band.e + size) * band.over_pivot
-                bid = bid * (band.e - size) * band.over_pivot
+                ask = unless_tiny(ask * (band.e + size) * band.over_pivot)
+                bid = unless_tiny(bid * (band.e - size) * band.over_pivot)
                 nodes.weights[j][book].even[node] = ask + bid
                 nodes.weights[j][book].odd[node] = ask - bid
             band = &books.bands[BANDS - 1][book]  # whose exchange by diffusion is negligible
@@ -58,7 +72,7 @@ cdef inline void place_nodes(Nodes* nodes, Books* books) noexcept nogil:
     for book in range(BOOKS):
         ask = ZEROS + 1
         for j in range(BANDS - 1):
-            ask = ask * books.bands[j][book].e * books.bands[j][book].over_pivot
+            ask = unless_tiny(ask * books.bands[j][book].e * books.bands[j][book].over_pivot)
             nodes.weights[j][book].still = ask
         nodes.weights[BANDS - 1][book].still = ZEROS
 
@@ -95,9 +109,5 @@ cdef inline Guess first_guess(
             (nodes.log_size[node + 1] - nodes.log_size[node])
             / (log_excess[node + 1] - log_excess[node]))
         log_size = where(<IntLanes>(log_wanted > log_excess[node]), between, log_size)
-    log_size = where(
-        <IntLanes>(log_size < rough_log(ZEROS + <float>1e9)), log_size, nodes.log_size[NODES - 1])
-    guess.still = still
-    guess.size = <FloatLanes>to_integers(where(<IntLanes>(log_size > 0), log_size, ZEROS))
-    guess.size = where(<IntLanes>(guess.size > <float>1e-9), guess.size, ZEROS + <float>1e-9)
+    guess.still, guess.size = still, only(<IntLanes>(wanted != 0), rough_exp(log_size))
     return guess

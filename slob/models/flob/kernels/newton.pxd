@@ -12,7 +12,7 @@ from slob.models.kernels.lanes cimport (
 )
 
 cdef enum:
-    FREE_TRIALS = 6  # after these, every other trial halves the bracket
+    FREE_TRIALS = 6  # after these, every other trial halves the bracket, in logs
     MAX_TRIALS = 64
 
 cdef struct Root:
@@ -40,7 +40,7 @@ cdef inline Root find_root(
         miss = flow - trade.net
         root.change = miss / trade.net_slope
         done = <IntLanes>(absolute(root.change) <= tolerance * (size + <float>0.1))
-        # A flow that is not a number can never be met, and must not hold up the other lanes.
+        # A lane that failed in an earlier bar is NaN, and must not hold up the others.
         if every(done | <IntLanes>(wanted != wanted)):
             break
         short = <IntLanes>(signed_as(miss, wanted) > 0)

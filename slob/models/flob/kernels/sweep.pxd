@@ -9,7 +9,7 @@
 #
 # `sweep_inwards` eliminates from the far end, which gives the volume traded at the price and its
 # derivative without the densities. It runs for each trial of h. `sweep_outwards` substitutes back,
-# once a bar. A name that ends in `_slope` is a derivative by h.
+# once a bar. A slope is a derivative by h.
 
 from slob.models.flob.kernels.bands cimport BANDS, BOOKS, FAST, SLOW
 from slob.models.kernels.lanes cimport ZEROS, FloatLanes, square_root
@@ -30,60 +30,67 @@ cdef struct Band:
 cdef struct Books:
     Band bands[BANDS][BOOKS]
 
-cdef struct Front:  # what an inward sweep carries from one band to the next
-    FloatLanes diagonal, diagonal_slope  # the part of the next pivot that is due to this band
-    Sides passed, passed_slope
+cdef struct Passed:  # the volume that the bands eliminated so far pass inwards
+    Sides volume, slope
 
 cdef struct Trade:  # the asks consumed less the bids consumed
     FloatLanes net, net_slope
 
 
-cdef inline Front start_front(const Band* band, FloatLanes h) noexcept nogil:
+cdef inline Passed eliminate_last(Band* band, FloatLanes h) noexcept nogil:
     """Eliminate the last band, beyond which the density is level."""
-    cdef Front front
+    cdef Passed passed
     cdef FloatLanes e = square_root(band.c_squared + h * h), over_e = 1 / e
     cdef FloatLanes ask = 1 / (band.retention + (e - h)), bid = 1 / (band.retention + (e + h))
-    front.diagonal = e - band.c_squared * (ask + bid) * <float>0.5
-    front.diagonal_slope = h * over_e
-    front.passed.ask = (e + h) * ask * band.volume.ask
-    front.passed.bid = (e - h) * bid * band.volume.bid
-    front.passed_slope.ask = front.passed.ask * over_e * (1 + (e - h) * ask)
-    front.passed_slope.bid = -front.passed.bid * over_e * (1 + (e + h) * bid)
-    return front
+    band.e, band.over_e = e, over_e
+    band.over_pivot, band.pivot_growth = (ask + bid) * <float>0.5, ZEROS
+    passed.volume.ask = (e + h) * ask * band.volume.ask
+    passed.volume.bid = (e - h) * bid * band.volume.bid
+    passed.slope.ask = passed.volume.ask * over_e * (1 + (e - h) * ask)
+    passed.slope.bid = -passed.volume.bid * over_e * (1 + (e + h) * bid)
+    return passed
 
 
-cdef inline Front eliminate(Band* band, Front front, FloatLanes h) noexcept nogil:
+cdef inline void factorise(Band* band, const Band* outer, FloatLanes h) noexcept nogil:
+    """Work out the exchange and the pivot of the band inside `outer`."""
+    band.e = square_root(band.c_squared + h * h)
+    band.over_e = 1 / band.e
+    # The grouping leaves one multiply-add between each division and the next.
+    band.over_pivot = 1 / (
+        (band.retention + band.e + outer.e) - outer.c_squared * outer.over_pivot)
+    band.pivot_growth = band.over_pivot * (
+        h * (band.over_e + outer.over_e)
+        + outer.c_squared * (outer.over_pivot * outer.pivot_growth))
+
+
+cdef inline Passed eliminate(Band* band, Passed passed, FloatLanes h) noexcept nogil:
     """Eliminate one more band, and keep in it what the outward sweep needs."""
-    cdef FloatLanes e = square_root(band.c_squared + h * h), over_e = 1 / e
-    cdef FloatLanes over_pivot = 1 / (band.retention + e + front.diagonal)
-    cdef FloatLanes e_slope = h * over_e, returned = band.c_squared * over_pivot
-    cdef FloatLanes growth = (e_slope + front.diagonal_slope) * over_pivot
-    cdef FloatLanes ask_share = (e + h) * over_pivot, bid_share = (e - h) * over_pivot
-    cdef FloatLanes ask = band.volume.ask + front.passed.ask
-    cdef FloatLanes bid = band.volume.bid + front.passed.bid
-    band.e, band.over_e, band.over_pivot, band.pivot_growth = e, over_e, over_pivot, growth
-    band.reaching.ask, band.reaching.bid = ask, bid
-    band.reaching_slope.ask = front.passed_slope.ask
-    band.reaching_slope.bid = front.passed_slope.bid
-    front.diagonal, front.diagonal_slope = e - returned, e_slope + returned * growth
-    front.passed.ask, front.passed.bid = ask_share * ask, bid_share * bid
-    front.passed_slope.ask = ask_share * (front.passed_slope.ask + ask * (over_e - growth))
-    front.passed_slope.bid = bid_share * (front.passed_slope.bid - bid * (over_e + growth))
-    return front
+    cdef FloatLanes ask_share = (band.e + h) * band.over_pivot
+    cdef FloatLanes bid_share = (band.e - h) * band.over_pivot
+    cdef FloatLanes ask = band.volume.ask + passed.volume.ask
+    cdef FloatLanes bid = band.volume.bid + passed.volume.bid
+    band.reaching.ask, band.reaching.bid, band.reaching_slope = ask, bid, passed.slope
+    passed.volume.ask, passed.volume.bid = ask_share * ask, bid_share * bid
+    passed.slope.ask = ask_share * (passed.slope.ask + ask * (band.over_e - band.pivot_growth))
+    passed.slope.bid = bid_share * (passed.slope.bid - bid * (band.over_e + band.pivot_growth))
+    return passed
 
 
 cdef inline Trade sweep_inwards(Books* books, FloatLanes h) noexcept nogil:
     """Return what both books would trade in the next bar, if the price moved by 2h."""
-    cdef Front fast = start_front(&books.bands[BANDS - 1][FAST], h)
-    cdef Front slow = start_front(&books.bands[BANDS - 1][SLOW], h)
+    cdef Passed fast = eliminate_last(&books.bands[BANDS - 1][FAST], h)
+    cdef Passed slow = eliminate_last(&books.bands[BANDS - 1][SLOW], h)
     cdef Trade trade
-    cdef Py_ssize_t j
-    for j in range(BANDS - 2, -1, -1):  # one book's divisions run while the other's are awaited
+    cdef Py_ssize_t j, book
+    # One book's divisions run while the other's are awaited. Each loop fits in the registers.
+    for j in range(BANDS - 2, -1, -1):
+        for book in range(BOOKS):
+            factorise(&books.bands[j][book], &books.bands[j + 1][book], h)
+    for j in range(BANDS - 2, -1, -1):
         fast = eliminate(&books.bands[j][FAST], fast, h)
         slow = eliminate(&books.bands[j][SLOW], slow, h)
-    trade.net = (fast.passed.ask - fast.passed.bid) + (slow.passed.ask - slow.passed.bid)
-    trade.net_slope = (fast.passed_slope.ask - fast.passed_slope.bid) + (
-        slow.passed_slope.ask - slow.passed_slope.bid)
+    trade.net = (fast.volume.ask - fast.volume.bid) + (slow.volume.ask - slow.volume.bid)
+    trade.net_slope = (fast.slope.ask - fast.slope.bid) + (slow.slope.ask - slow.slope.bid)
     return trade
 
 
