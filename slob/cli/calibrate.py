@@ -53,6 +53,12 @@ def calibrate(
         Option(help=f"The number of searches, for nelder-mead.  [default: {defaults.STARTS}]"),
     ] = None,
     adjust: o.Adjust = None,
+    holdout: Annotated[
+        str | None,
+        Option(
+            metavar="SHARE", help="For flob: leave this share at the end unfitted, and score it."
+        ),
+    ] = None,
     json: o.Json = False,
 ) -> None:
     """Infer a model's parameters from prices."""
@@ -75,6 +81,7 @@ def calibrate(
         replicates=replicates,
         starts=starts,
         adjust=adjust,
+        holdout=None if holdout is None else o.fraction_from("--holdout", holdout),
         **vars(job),
         **vars(reading),
     )

@@ -8,7 +8,6 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from slob.cli import options as o
-from slob.errors import InputError
 from slob.jobs.options import JobOptions
 
 
@@ -33,12 +32,12 @@ def impact(
     ] = None,
     model: Annotated[
         str | None,
-        Option(metavar="NAME", help="lob, slob or svlob.  [default: the run's, or slob]"),
+        Option(metavar="NAME", help="lob, slob, svlob or flob.  [default: the run's, or slob]"),
     ] = None,
     set_: o.Set = None,
     size: Annotated[
         list[float] | None,
-        Option(metavar="Q...", help="In the book's units, or in shares if --volume is given."),
+        Option(metavar="Q...", help="In the book's units; in shares for flob, or with --volume."),
     ] = None,
     share: Annotated[
         list[str] | None,
@@ -60,7 +59,7 @@ def impact(
     ] = None,
     json: o.Json = False,
 ) -> None:
-    """Measure the price impact and the cost of orders."""
+    """Measure the price impact and the cost of orders, or the move that goes with a net flow."""
     from slob.cli.tables import print_result
     from slob.workflows.impact import impact
 
@@ -68,7 +67,7 @@ def impact(
         source,
         model,
         size=size or None,
-        share=[_fraction(text) for text in share] if share else None,
+        share=[o.fraction_from("--share", text) for text in share] if share else None,
         bars=bars,
         side=side,
         schedule=schedule,
@@ -79,10 +78,3 @@ def impact(
         **vars(job),
     )
     print_result(result, as_json=json)
-
-
-def _fraction(text: str) -> float:
-    try:
-        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
-    except ValueError:
-        raise InputError(f"--share needs a number such as 0.05 or 5%, not {text!r}.") from None

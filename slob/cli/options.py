@@ -59,6 +59,14 @@ def _pairs(items: list[str] | None, option: str, form: str) -> dict[str, str]:
     return found
 
 
+def fraction_from(option: str, text: str) -> float:
+    """Read a fraction that may be written as a percentage."""
+    try:
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        raise InputError(f"{option} needs a number such as 0.05 or 5%, not {text!r}.") from None
+
+
 def priors_from(items: list[str] | None) -> dict[str, str]:
     """Read each --prior, leaving its range as text."""
     return _pairs(items, "--prior", "LOW:HIGH")

@@ -126,12 +126,14 @@ def series_of(result: Run | Simulation) -> Series | None:
     """
     if isinstance(result, Run):
         data = result.data
-        returns = data.returns
+        returns = data.returns[: data.fitted]
         simulated = log_returns(result.predictions.prices) if result.finished else returns[None][:0]
         origin = f"simulated from the {'posterior' if result.is_posterior else 'estimates'}"
         tick = data.tick / data.prices.mean()
-        sessions = len(data.session_starts)
-        return Series("data", data.prices[0], returns, simulated, origin, tick, sessions)
+        firsts = data.session_starts - np.arange(len(data.session_starts))  # among the returns
+        sessions = int(np.count_nonzero(firsts <= len(returns)))
+        name = "fitted data" if data.held_out else "data"
+        return Series(name, data.prices[0], returns, simulated, origin, tick, sessions)
     prices = _leading(result)
     returns = log_returns(prices)
     (valid,) = np.nonzero(np.isfinite(returns).all(axis=1) & returns.any(axis=1))

@@ -13,6 +13,7 @@ from slob.price_impact.study import ImpactStudy
 from slob.results.hdf5 import is_hdf5
 from slob.results.impact import CalibrationUsed, Impact
 from slob.results.load import load
+from slob.results.net_flow import NetFlowImpact
 from slob.results.run import Run
 
 
@@ -22,7 +23,7 @@ def unless_stored(schedule: object) -> object:
         return schedule
     if not (Path(schedule).is_file() and is_hdf5(Path(schedule))):
         return schedule
-    if not isinstance(result := load(schedule), Impact):
+    if not isinstance(result := load(schedule), Impact | NetFlowImpact):
         raise InputError(
             f"{schedule} holds no schedule. Give a table, or a finished impact result."
         )

@@ -9,6 +9,7 @@ from pathlib import Path
 from slob.errors import InputError, require_known
 from slob.models.book import BookModel
 from slob.models.builtin import BUILT_IN
+from slob.models.driven import DrivenModel
 from slob.models.fingerprint import digest
 from slob.models.protocol import Model
 
@@ -39,6 +40,12 @@ def find_model(model: str | Model) -> Model:
 def find_book_model(model: str | Model) -> BookModel:
     """Find a model whose prices come from its order book, so that the book can be studied."""
     found = find_model(model)
+    if isinstance(found, DrivenModel):
+        raise InputError(
+            f"{found.name}'s book moves with the price and is driven by the data's flow, so there "
+            "is no trace or density of one path. `slob report RUN.h5` draws it at rest, and "
+            "`slob impact RUN.h5` sends a flow into it. To follow a book, use lob, slob or svlob."
+        )
     if not (isinstance(found, BookModel) and _book_makes_its_prices(type(found))):
         raise InputError(
             f"{found.name} has no order book to show or to trade in. Use a book model: lob, slob "

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import singledispatch
 
 from slob.inference.diagnostics import Estimate, PredictiveBand
+from slob.reporting.flow_tables import holdout_table, net_flow_blocks
 from slob.reporting.glossary import values_in_words
 from slob.reporting.tables import Block, Figure, Flag, TextTable, figures
 from slob.results.check import Check
 from slob.results.impact import Impact, banded
+from slob.results.net_flow import NetFlowImpact
 from slob.results.result import Result
 from slob.results.run import Run
 from slob.results.simulation import Simulation
@@ -59,6 +61,8 @@ def _run(run: Run) -> Iterator[Block]:
         [*headings, "mean", "sd", "5%", "50%", "95%", "width against prior" if effective else ""],
         ([name, *_estimate_cells(each)] for name, each in run.parameters.items()),
     )
+    if run.flow_fit and run.flow_fit.holdout:
+        yield holdout_table(run.flow_fit.holdout)
     if run.fit:
         yield TextTable(
             ["fit", "data", "model 2.5%", "50%", "97.5%", "width against data", ""],
@@ -149,6 +153,9 @@ def _impact(result: Impact) -> Iterator[Block]:
         for order in result.orders
     )
     yield TextTable([*headings, *["total cost"] * bool(settings.volume)], rows)
+
+
+blocks_of.register(NetFlowImpact, net_flow_blocks)
 
 
 def comparison_table(

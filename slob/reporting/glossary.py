@@ -29,7 +29,26 @@ BOOK = {
     "diffusion": "diffusion that the lattice really gives",
 }
 ARMA = {"phi": "autoregression", "theta": "moving average", "sigma": "size of the shocks"}
-MEANINGS = {"lob": BOOK, "slob": BOOK, "svlob": BOOK, "arma": ARMA}
+FLOB = {
+    "D": "diffusion of the fast book's orders",
+    "nu": "rate at which the fast book's orders are cancelled",
+    "steepness": "steepness of the fast book's source, as mu·√D",
+    "mu": "steepness of the fast book's source of new orders",
+    "J": "volume that the fast book trades at rest",
+    "J_slow": "volume that the slow book trades at rest",
+    "a": "power of the recent volatility that scales the book's move",
+    "b": "power of the recent volume that the flow is divided by",
+    "bounce": "bid–ask bounce, for each unit of change in flow / volume",
+    "sigma": "size of the move that the flow does not explain",
+    "k": "power of a bar's relative volume that scales that move",
+    "dof": "degrees of freedom of that move: fewer give fatter tails",
+    "move_bp": "move for a net flow of one bar's mean volume",
+    "exponent": "power of the flow that a bar's move grows as",
+    "left_after_hour": "share of that move that is left after an hour",
+    "mean_move": "mean size of a fitted log return",
+    "mean_volume": "mean volume of a fitted bar",
+}
+MEANINGS = {"lob": BOOK, "slob": BOOK, "svlob": BOOK, "flob": FLOB, "arma": ARMA}
 EVERY_MODEL = {"T": "number of returns", "p0": "first price"}
 # Settings of the book that are not worth a mention at these values: no walls, no rounding, none
 # of the settings for markets, and a source of unit size, which cannot move the price in any case.
@@ -43,7 +62,7 @@ def meaning(result: Result, name: str) -> str:
 
 def values_in_words(result: Result, values: Mapping[str, float]) -> str:
     """List values with their meanings, as in "dx = 0.5 (lattice spacing)"."""
-    neutral = NEUTRAL if _glossary(result) is BOOK else {}
+    neutral = NEUTRAL if _glossary(result) is BOOK else {"bars_an_hour": 0}
     return ", ".join(
         f"{name} = {spell(value, 6 if name in EVERY_MODEL else 4)}"
         + (f" ({meaning(result, name)})" if meaning(result, name) else "")

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from functools import singledispatch
 
-from slob.figures import book, check, facts, impact, posterior, surface
+from slob.figures import book, check, facts, flow, impact, net_flow, posterior, surface
 from slob.inference.samplers.pool import Generation
 from slob.reporting.blocks import blocks_of
+from slob.reporting.flow_tables import HOLDOUT_KEY
 from slob.reporting.glossary import meaning
 from slob.reporting.page import Commands, Findings, Part, Section, render
 from slob.reporting.tables import TextTable
 from slob.results.check import Check
+from slob.results.flow_findings import REPLAYED
 from slob.results.impact import Impact
+from slob.results.net_flow import NetFlowImpact
 from slob.results.result import ProblemSettings, Result
 from slob.results.run import Run
 from slob.results.simulation import Simulation
@@ -60,8 +63,11 @@ def _simulation(result: Simulation) -> Iterator[Section]:
 def _run(run: Run) -> Iterator[Section]:
     estimates, *fit = tables_of(run)
     yield Section("Estimates", [estimates, posterior.marginals(run)])
+    if run.flow_fit:
+        scores: list[Part] = [fit.pop(0), HOLDOUT_KEY] if run.flow_fit.holdout else []
+        yield Section("The flow", [*scores, *flow.charts(run).values()])
     if series := facts.series_of(run):
-        key = [facts.KEY] if fit else []
+        key = [facts.KEY, *[REPLAYED] * bool(run.flow_fit)] if fit else []
         charts = facts.stylised_facts(series), facts.histograms(series)
         yield Section("Fit" if fit else "The data", [*fit, *key, *charts])
     sampler: list[Part] = [posterior.scatter_matrix(run)] if len(run.names) > 1 else []
@@ -91,6 +97,11 @@ def _check(result: Check) -> Iterator[Section]:
 @sections_of.register
 def _impact(result: Impact) -> Iterator[Section]:
     yield Section("Impact and cost", [*tables_of(result), *impact.charts(result).values()])
+
+
+@sections_of.register
+def _net_flow(result: NetFlowImpact) -> Iterator[Section]:
+    yield Section("The move", [*tables_of(result), *net_flow.charts(result).values()])
 
 
 def _priors(result: Result) -> Iterator[Part]:

@@ -11,6 +11,7 @@ from slob.files import PathLike
 from slob.results.check import Check
 from slob.results.codec import StoredFile
 from slob.results.impact import Impact
+from slob.results.net_flow import NetFlowImpact
 from slob.results.result import Result, Stamp, Unfinished
 from slob.results.run import Run
 from slob.results.simulation import Simulation
@@ -23,7 +24,7 @@ KINDS: dict[str, type[Result]] = {
     kind.KIND: kind for kind in (Simulation, Run, Surface, Check, Impact)
 }
 # Most of a file, and of the time to read it. A comparison of many shows none of them.
-DETAILS = ("posterior", "prices", "returns", "times", "trace")
+DETAILS = ("posterior", "prices", "returns", "times", "trace", "expected")
 FILES_A_PROCESS = 100  # fewer are read before a process has started
 
 
@@ -38,7 +39,7 @@ def load(path: PathLike) -> Result:
     Returns
     -------
     Result
-        A `Run`, `Simulation`, `Surface`, `Check` or `Impact`, as the function that made it
+        A `Run`, `Simulation`, `Surface`, `Check`, `Impact` or `NetFlowImpact`, as its function
         returned. A job that has nothing to show yet gives a bare result with its progress.
 
     Examples
@@ -61,6 +62,8 @@ def result_in(file: StoredFile) -> Result:
     """Make the result that a file holds."""
     stamp = file.record(Stamp)
     kind = KINDS.get(stamp.kind, Unfinished)
+    if kind is Impact and file.holds(NetFlowImpact):  # one command makes both
+        kind = NetFlowImpact
     presentable = stamp.finished or file.holds(kind)
     return replace(file.record(kind if presentable else Unfinished), path=file.path)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from slob.arrays import Floats
-from slob.errors import require_count
+from slob.errors import InputError, require_count
 from slob.inference import diagnostics
 from slob.inference.diagnostics import Estimate, PredictiveBand
 from slob.inference.predictive import Predictions
@@ -18,7 +18,9 @@ from slob.inference.samplers.base import Sampling
 from slob.inference.samplers.pool import Generation
 from slob.inference.samplers.tempering import REACHED, TemperedGeneration
 from slob.inference.weighted import effective_sample_size
-from slob.results import findings
+from slob.models.flob.model import Flob
+from slob.order_flow.fit import MOST_DRAWS, FlowFit, predict_returns
+from slob.results import findings, flow_findings
 from slob.results.codec import stored
 from slob.results.result import Observed, ProblemSettings, Result
 
@@ -65,6 +67,9 @@ class Run(Result):
         The parameters that made the data, if slob simulated it.
     predictions
         The `prices` and the stylised `facts` of paths simulated from the posterior.
+    flow_fit
+        For `flob`, the `expected` value of each return, and in `holdout` the scores of "flob",
+        "kyle" and "propagator" on the returns that were not fitted. For other models it is None.
     simulations, failures : int
         How many simulations were run, and how many of them gave no valid prices. Under tempering
         they count evaluations of the likelihood.
@@ -103,6 +108,7 @@ class Run(Result):
     prior: dict[str, Floats] = stored(layout="draws")
     generations: list[Generation | TemperedGeneration]
     predictions: Predictions = stored("predictive", default_factory=Predictions)
+    flow_fit: FlowFit | None = None
 
     @property
     def is_posterior(self) -> bool:
@@ -186,6 +192,48 @@ class Run(Result):
             **{n: np.resize(self.posterior[n], count) for n in self.names},
         }
 
+    def predict(self, data: object) -> Floats:
+        """Give the return that `flob` expects of each bar, from its flow and the bars before it.
+
+        The expectation is a mean over up to 256 draws of the posterior. The data is scaled by the
+        mean volume and the mean move of the part that was fitted, and the books start at rest.
+
+        Parameters
+        ----------
+        data : Prices, path, list of paths or DataFrame
+            Market data with signed flow, in bars of the run's own length.
+
+        Returns
+        -------
+        ndarray
+            An expected log return for each of the data's `returns`.
+
+        Examples
+        --------
+        >>> import numpy as np, pandas as pd, slob
+        >>> net, noise = np.random.default_rng(1).uniform(-1, 1, (2, 200))
+        >>> bars = pd.DataFrame({"close": 500 + np.cumsum(net + noise), "volume": 1, "flow": net})
+        >>> run = slob.calibrate(bars[:100], "flob", particles=50, seed=1, quiet=True)
+        >>> later = slob.read_prices(bars[100:])
+        >>> bool(np.corrcoef(run.predict(later), later.returns)[0, 1] > 0.5)
+        True
+        """
+        if not (self._is_flob and self.finished):
+            raise InputError(
+                "Only a finished run of flob predicts returns, from their bars' flow. For paths "
+                "from another model's posterior, use slob.simulate(source=run)."
+            )
+        return predict_returns(self.flow_draws, data, self.data.bar)
+
+    @property
+    def flow_draws(self) -> dict[str, float | Floats]:
+        """The values over which `flob`'s expected returns are averaged."""
+        return self.draw_values(min(len(self.weights), MOST_DRAWS))
+
+    @property
+    def _is_flob(self) -> bool:
+        return self.model == Flob.name and not self.settings.model_code
+
     def particles(self, generation: int | None = None) -> "pd.DataFrame":
         """Give the particles as a table.
 
@@ -215,6 +263,7 @@ class Run(Result):
         return super().choices | {"method": self.settings.method} | distance
 
     def summary(self) -> dict[str, object]:
+        holdout = self.flow_fit and self.flow_fit.holdout
         return super().summary() | {
             "data": self.data.headline,
             "symbol": self.data.symbol,
@@ -236,16 +285,28 @@ class Run(Result):
             "priors": self.settings.priors,
             "parameters": self.parameters,
             "fit": self.fit,
+            **({"holdout": {n: vars(x) for n, x in holdout.items()}} if holdout else {}),
             "findings": self.findings(),
         }
 
     def findings(self) -> list[str]:
-        return [
-            *super().findings(),
-            *self._on_the_sampler(),
-            *findings.on_parameters(self.parameters, self.settings.priors),
-            *findings.on_fit(self.fit),
-        ]
+        rest = self._on_flob() if self._is_flob else self._on_a_fit_to_prices()
+        return [*super().findings(), *self._on_the_sampler(), *rest]
+
+    def _on_a_fit_to_prices(self) -> Iterator[str]:
+        yield from findings.on_parameters(self.parameters, self.settings.priors)
+        yield from findings.on_fit(self.fit)
+        yield from flow_findings.on_unused_flow(self.data)
+
+    def _on_flob(self) -> Iterator[str]:
+        if self.flow_fit:
+            yield from flow_findings.on_little_data(self.data, self.parameters)
+            volume = self.settings.fixed["mean_volume"]
+            yield from flow_findings.on_response(self.parameters, volume)
+            yield from flow_findings.on_holdout(self.flow_fit.holdout, self.data.held_out)
+        yield from flow_findings.on_parameters(self.parameters, self.settings)
+        yield from flow_findings.on_fit(self.fit)
+        yield from [flow_findings.APPROXIMATE_TRUTH] * bool(self.truth)
 
     def _on_the_sampler(self) -> Iterator[str]:
         settings, effective = self.settings, self.effective_sample_size

@@ -19,11 +19,12 @@ from slob.jobs.options import JobOptions
 from slob.jobs.public import public
 from slob.market.options import Reading
 from slob.market.read import files_read
+from slob.models.flob.model import Flob
 from slob.models.protocol import Model
 from slob.models.registry import find_model
 from slob.options import take
+from slob.order_flow.fit import fit_flow
 from slob.parallel.collective import collective
-from slob.results.result import Observed
 from slob.results.run import AbcRunSettings, Run, RunSettings
 from slob.seeds import generator
 
@@ -47,6 +48,7 @@ def calibrate(
     replicates: int | None = None,
     starts: int | None = None,
     adjust: bool | None = None,
+    holdout: float | None = None,
     **values: Any,
 ) -> Run:
     """Infer a model's parameters from prices, by its likelihood or by simulating it.
@@ -101,6 +103,9 @@ def calibrate(
     adjust : bool, optional
         Whether to sharpen the particles by a linear regression on their remaining offsets from
         the data. By default that is done for the learned distance.
+    holdout : float, optional
+        For "flob", the share of the data, at its end, that is not fitted. The model's predictions
+        of it are scored beside those of Kyle's regression and of a tuned propagator.
     {shared options}
     **values : float
         A shorter way to give `fixed`, as in ``mu=1.0``.
@@ -135,7 +140,7 @@ def calibrate(
     model = None if model is None else find_model(model)
     choices.completed(model)  # refuses a bad option before any time is spent on reading
     with Job(options, [*files_read(data), *(model.files if model else ())]) as job:
-        seen = observe(data, reading, model, {**(fixed or {}), **values}, priors or {})
+        seen = observe(data, reading, model, {**(fixed or {}), **values}, priors or {}, holdout)
         problem, prices = seen.problem, seen.prices
         job.display.say(prices.headline())
         sampling = choices.completed(problem.model)
@@ -143,12 +148,12 @@ def calibrate(
         kind = AbcRunSettings if isinstance(sampling, AbcSampling) else RunSettings
         settings = kind(**vars(problem_settings(problem)), **vars(sampling))
         command = seen.command(Run.KIND, sampling_options(sampling))
-        observed = Observed.of(prices)
+        observed = seen.as_stored()
         state = job.begin(command, settings, sampler_type.new_state(), observed)
         if finished := job.finished_already(Run):
             return finished
         if options.resume:  # which may change the instruction set, and so the facts' last bits
-            observed = Observed.of(prices)
+            observed = seen.as_stored()
 
         def as_run(sample: Sample, predictions: Predictions) -> Run:
             named, weights = problem.named(sample.particles), sample.weights
@@ -181,7 +186,11 @@ def calibrate(
         job.preview = preview
         sample = sampler.sample(job, state)
         predictions = predict(job, problem, sample.particles, sample.weights, job.seed)
-        return job.finish(as_run(sample, predictions))
+        run = as_run(sample, predictions)
+        if isinstance(problem.model, Flob):
+            fit = fit_flow(job, problem.model, run.flow_draws, prices.returns, observed.fitted)
+            run = replace(run, flow_fit=fit)
+        return job.finish(run)
 
 
 def _with_particulars(run: Run, sample: Sample) -> Run:

@@ -9,15 +9,18 @@ from numpy.typing import ArrayLike
 from slob.files import PathLike
 from slob.jobs.commands import Command
 from slob.jobs.job import Job
+from slob.jobs.net_flow import measure_net_flow
 from slob.jobs.options import JobOptions
 from slob.jobs.orders import calibration_used, order_options, unless_stored
 from slob.jobs.public import public
 from slob.jobs.sources import Origin
 from slob.market.read import paths_in
 from slob.models.builtin import BUILT_IN
+from slob.models.flob.model import Flob
 from slob.models.protocol import Model
 from slob.models.registry import find_book_model
 from slob.options import take
+from slob.order_flow.net_flow import plan_net_flow
 from slob.parallel.batch import Batch
 from slob.parallel.collective import collective
 from slob.parallel.steps import Answered, answer_all
@@ -26,6 +29,7 @@ from slob.price_impact.request import request_orders
 from slob.price_impact.study import count_posterior_draws, plan_study
 from slob.price_impact.task import DrawImpacts
 from slob.results.impact import Impact, ImpactSettings
+from slob.results.net_flow import NetFlowImpact
 from slob.results.run import Run
 
 
@@ -45,10 +49,12 @@ def impact(
     draws: int | None = None,
     fixed: Mapping[str, float] | None = None,
     **values: Any,
-) -> Impact:
+) -> Impact | NetFlowImpact:
     """Measure how far orders move the price in a book model.
 
     Impact is the price with the order less the price without it, under the same random numbers.
+    For a run of "flob" it is the move that has gone with such a net flow, on top of the observed
+    flow, and is not the cost of one's own order.
 
     Parameters
     ----------
@@ -56,8 +62,10 @@ def impact(
         A finished calibration, whose posterior the parameters are drawn from; or a model's name.
     model : str or model, optional
         "lob", "slob" or "svlob". By default it is the model of `source`, or else "slob".
+        "flob" needs a `source`.
     size : float or list, optional
         The size of each order, in the book's own units, or in real shares if `volume` is given.
+        For "flob" it is in the data's own units of volume.
     share : float or list, optional
         In place of `size`, each order as a fraction of the volume traded while it lasts.
     bars : int, optional
@@ -81,8 +89,9 @@ def impact(
 
     Returns
     -------
-    Impact
-        Its `orders` give each order's peak and permanent impact and its cost, with bands.
+    Impact or NetFlowImpact
+        Its `orders` give each order's peak and permanent impact, with bands, and its cost unless
+        the model is "flob".
 
     Examples
     --------
@@ -97,14 +106,21 @@ def impact(
     run, given = origin.run, {**(fixed or {}), **values}
     request = request_orders(size, share, bars, side, unless_stored(schedule), volume)
     posterior = run.draw_values(count_posterior_draws(request, draws)) if run else {}
-    study = plan_study(find_book_model(origin.model), request, given, posterior, after, draws)
-
     numbers = {name: value for name, value in given.items() if not np.ndim(value)}
     orders = order_options(request, size if share is None else share, bars, side, schedule)
     typed = {"model": origin.model.name, "set": numbers, **orders, "after": after, "draws": draws}
+    command, inputs = (
+        Command(Impact.KIND, origin.arguments, typed),
+        [*origin.files, *paths_in(schedule)],
+    )
+    if run and isinstance(origin.model, Flob):
+        count = count_posterior_draws(request, draws)
+        planned = plan_net_flow(origin.model, request, given, posterior, after, count)
+        return measure_net_flow(planned, run, command, options, inputs)
+
+    study = plan_study(find_book_model(origin.model), request, given, posterior, after, draws)
     settings = ImpactSettings(**vars(study.settings()), model_code=origin.model.fingerprint or None)
-    with Job(options, [*origin.files, *paths_in(schedule)]) as job:
-        command = Command(Impact.KIND, origin.arguments, typed)
+    with Job(options, inputs) as job:
         state = job.begin(command, settings, Answered[DrawImpacts]())
         if finished := job.finished_already(Impact):
             return finished
