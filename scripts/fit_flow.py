@@ -37,7 +37,9 @@ def main() -> None:
         runs[name] = slob.calibrate(file, "flob", holdout=0.5, seed=1, **options).summary()
 
     columns = [(key, name) for key in HORIZONS for name in PREDICTORS]
-    scores = np.array([[run["holdout"][n][key] for key, n in columns] for run in runs.values()], float)
+    scores = np.array(
+        [[run["holdout"][n][key] for key, n in columns] for run in runs.values()], float
+    )
     print_row(["File", *(f"{PREDICTORS[name]}, {HORIZONS[key]}" for key, name in columns)])
     print("|---" * (1 + len(columns)) + "|")
     for name, row in zip([*runs, "Mean"], [*scores, scores.mean(axis=0)], strict=True):
