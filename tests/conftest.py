@@ -162,3 +162,25 @@ def needs_root():
             (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
     return require
+
+
+@pytest.fixture(scope="session")
+def signed_bars():
+    """401 five-minute bars, whose returns are half noise and half a concave function of flow."""
+    import pandas as pd
+
+    rng = np.random.default_rng(1)
+    volume = np.round(rng.lognormal(6, 0.5, 401))
+    flow = np.round(volume * rng.uniform(-0.6, 0.6, 401))
+    returns = 4e-5 * np.sign(flow) * np.abs(flow) ** 0.6 + 8e-4 * rng.standard_normal(401)
+    times = pd.date_range("2024-03-05", periods=401, freq="5min")
+    close = 100 * np.exp(returns.cumsum())
+    return pd.DataFrame({"time": times, "close": close, "volume": volume, "signed_flow": flow})
+
+
+@pytest.fixture(scope="session")
+def flob_run(signed_bars, tmp_path_factory):
+    """The file of a small calibration of flob to the first half of `signed_bars`."""
+    path = tmp_path_factory.mktemp("flob") / "run.h5"
+    slob.calibrate(signed_bars, "flob", holdout=0.5, particles=50, seed=1, out=path, quiet=True)
+    return path

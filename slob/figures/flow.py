@@ -41,7 +41,7 @@ def charts(run: Run) -> dict[str, Chart]:
     >>> import numpy as np, pandas as pd, slob
     >>> from slob.figures import flow
     >>> net, noise = np.random.default_rng(1).uniform(-1, 1, (2, 200))
-    >>> bars = pd.DataFrame({"close": 500 + np.cumsum(net + noise), "volume": 1, "flow": net})
+    >>> bars = pd.DataFrame(dict(close=99 + np.cumsum(net + noise), volume=1, signed_flow=net))
     >>> run = slob.calibrate(bars, "flob", particles=50, seed=1, quiet=True)
     >>> list(flow.charts(run))
     ['response', 'explained', 'book']

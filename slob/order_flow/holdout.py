@@ -34,7 +34,7 @@ def count_held_out(returns: int, holdout: float | None, least: int) -> int:
             "--holdout is the share of the data, at its end, that is not fitted. Give one between "
             f"0 and 1, such as 0.5, not {holdout:g}."
         )
-    held_out = math.ceil(round(returns * holdout, 6))
+    held_out = math.ceil(returns * holdout * (1 - 1e-12))  # 100 * 0.07 is just over 7
     if (fitted := returns - held_out) < least:
         raise InputError(
             f"--holdout {holdout:g} leaves {fitted:,} of the {returns:,} returns to fit, and at "

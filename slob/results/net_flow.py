@@ -56,7 +56,7 @@ class NetFlowImpact(Result):
     --------
     >>> import numpy as np, pandas as pd, slob
     >>> net, noise = np.random.default_rng(1).uniform(-1, 1, (2, 200))
-    >>> bars = pd.DataFrame({"close": 500 + np.cumsum(net + noise), "volume": 1, "flow": net})
+    >>> bars = pd.DataFrame(dict(close=99 + np.cumsum(net + noise), volume=1, signed_flow=net))
     >>> run = slob.calibrate(bars, "flob", particles=50, seed=1, quiet=True)
     >>> result = slob.impact(run, share=[0.05, 0.1], bars=10, after=20, draws=16, quiet=True)
     >>> [order["share"] for order in result.orders]

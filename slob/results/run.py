@@ -212,7 +212,7 @@ class Run(Result):
         --------
         >>> import numpy as np, pandas as pd, slob
         >>> net, noise = np.random.default_rng(1).uniform(-1, 1, (2, 200))
-        >>> bars = pd.DataFrame({"close": 500 + np.cumsum(net + noise), "volume": 1, "flow": net})
+        >>> bars = pd.DataFrame(dict(close=99 + np.cumsum(net + noise), volume=1, signed_flow=net))
         >>> run = slob.calibrate(bars[:100], "flob", particles=50, seed=1, quiet=True)
         >>> later = slob.read_prices(bars[100:])
         >>> bool(np.corrcoef(run.predict(later), later.returns)[0, 1] > 0.5)

@@ -9,7 +9,7 @@ QUICK = {"distance": "bbwm", "particles": 40, "max_simulations": 600, "seed": 1,
 
 
 @pytest.fixture(scope="session")
-def files(tmp_path_factory, series):
+def files(tmp_path_factory, series, flob_run):
     """A small result file of each kind."""
     folder = tmp_path_factory.mktemp("results")
     names = "book", "run", "points", "surface", "check", "impact"
@@ -22,7 +22,7 @@ def files(tmp_path_factory, series):
     slob.surface(series, ["sigma", "nu"], out=made["surface"], **grid)
     slob.check(model="arma", T=60, trials=20, out=made["check"], **QUICK | {"distance": "madwe"})
     slob.impact("lob", size=[1, 2], bars=3, after=3, seed=1, out=made["impact"], quiet=True)
-    return made
+    return made | {"flob": flob_run}
 
 
 @pytest.fixture(scope="session")

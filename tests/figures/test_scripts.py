@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[2]
 INPUTS = {
     "book": "book",
     "check": "check",
+    "flow": "flob",
     "impact": "impact",
     "posterior": "run",
     "stylised_facts": "run",
