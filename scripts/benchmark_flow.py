@@ -21,11 +21,11 @@ from slob import native
 from slob.arrays import Floats, Values
 from slob.models.flob.books import BOOK_VALUES, drive, row_groups
 from slob.models.flob.model import Flob
-from slob.models.flob.returns import ReturnDensity
 from slob.models.values import one_path, some_rows
 from slob.series import DataDescription
 
 BARS, ROWS, REPEATS = 7200, 64, 7
+PORT_TOLERANCE = 3e-4  # leaves the port no more accurate than the kernel
 
 
 def prior_draws(data: DataDescription, count: int) -> Values:
@@ -46,14 +46,17 @@ def least_seconds(calls: dict[str, Callable[[], object]]) -> dict[str, float]:
     return least
 
 
-def port_moves(values: Values, flow: Floats, activity: Floats) -> tuple[Floats, float]:
+def port_moves(
+    values: Values, flow: Floats, activity: Floats, tolerance: float = PORT_TOLERANCE
+) -> tuple[Floats, float]:
     """Give the Numba port's moves for each row, and its mean number of trials in a bar."""
-    rows = [one_path(values, row) for row in range(len(values["nu"]))]
-    moves, trials = zip(
-        *(numba_flow.book_moves(flow / activity ** x["b"], *map(x.get, BOOK_VALUES)) for x in rows),
-        strict=True,
-    )
-    return np.array(moves), np.mean(trials) / len(flow)
+    moves, trials = np.empty((ROWS, len(flow))), np.empty(ROWS)
+    for row in range(ROWS):
+        one = one_path(values, row)
+        moves[row], trials[row] = numba_flow.book_moves(
+            flow / activity ** one["b"], *map(one.get, BOOK_VALUES), tolerance
+        )
+    return moves, trials.mean() / len(flow)
 
 
 def with_instruction_set(name: str, call: Callable[[], object]) -> None:
@@ -65,7 +68,7 @@ def speed(data: DataDescription) -> None:
     model, values = Flob().driven_by(data), prior_draws(data, ROWS)
     tape, returns = model.tape[:BARS], data.returns[:BARS]
     port, kernel = (partial(each, values, tape.flow, tape.activity) for each in (port_moves, drive))
-    (expected, trials), near = port(), model.log_likelihood_near(values, returns)
+    exact, near = port(1e-10)[0], model.log_likelihood_near(values, returns)
     calls: dict[str, Callable[[], object]] = {"Numba port": port}
     for name in native.available():
         calls[f"books, {name}"] = partial(with_instruction_set, name, kernel)
@@ -74,17 +77,19 @@ def speed(data: DataDescription) -> None:
     print(f"{ROWS} prior draws on {len(tape):,} bars, in ns of one core for a bar of a draw")
     for name, spent in seconds.items():
         gain = f"{seconds['Numba port'] / spent:.1f} times the port" if "books" in name else ""
-        print(f"  {name:18} {spent / expected.size * 1e9:7.1f}  {gain}")
-    gaps = np.abs(kernel() - expected).max(axis=1) / expected.std(axis=1)
-    print(f"The port takes {trials:.1f} trials a bar.")
-    print(f"No move differs from the port's by over {gaps.max():.0e} of its row's deviation.")
+        print(f"  {name:18} {spent / exact.size * 1e9:7.1f}  {gain}")
+    ported, trials = port()
+    print(f"The port takes {trials:.1f} trials a bar. A row's largest error, over its deviation:")
+    for name, moves in (("port", ported), ("kernel", kernel())):
+        errors = np.abs(moves - exact).max(axis=1) / exact.std(axis=1)
+        print(f"  {name:6} median {np.median(errors):.0e}, worst {errors.max():.0e}")
 
 
 def roughness(data: DataDescription) -> None:
     """Measure how far the log-likelihood strays from a cubic along a short line through each draw.
 
-    Each draw is given returns of its own, with the default noise, so that it is near the peak of
-    the likelihood, as a sampler's particles are.
+    Each draw is given returns of its own, of whose variance the flow explains about half,
+    so that it is near the peak of the likelihood, as a sampler's particles are.
     """
     model, draws = Flob().driven_by(data), prior_draws(data, ROWS)
     tape, steps, noise = model.tape[:BARS], np.linspace(-1, 1, 32), []
@@ -93,7 +98,7 @@ def roughness(data: DataDescription) -> None:
         values["sigma"] = float(model.expected_returns(values, tape).std())
         returns = np.diff(np.log(model.simulate(values, 1, np.array([row]))[0]))
         line = values | {name: values[name] * np.exp(0.01 * steps) for name in (*BOOK_VALUES, "b")}
-        heights = ReturnDensity(returns, tape)(drive(line, tape.flow, tape.activity), line)
+        heights = model.log_likelihood(line, returns)
         noise.append(np.std(heights - np.polyval(np.polyfit(steps, heights, 3), steps), ddof=4))
     print(f"The log-likelihood's noise is {np.median(noise):.1g}, and {max(noise):.1g} at most.")
 

@@ -12,7 +12,6 @@ import numpy as np
 BANDS = 20
 GAPS = 0.05 * 1.5 ** np.arange(BANDS)
 WIDTHS = np.append(1.25 * GAPS[:-1], GAPS[-1])
-TOLERANCE = 1e-4  # of a move, which is no stricter than slob's kernel
 
 compiled = numba.njit(fastmath=True, error_model="numpy")
 
@@ -47,7 +46,7 @@ def substitute(volumes, deposits, offsets, gains):
 
 
 @compiled
-def book_moves(flow, nu, mu, J, J_slow):
+def book_moves(flow, nu, mu, J, J_slow, tolerance):
     """Return the move in each bar, and the number of trials that they took in all."""
     exchange, deposits = np.empty((2, BANDS)), np.empty((2, BANDS))
     volumes, nus = np.empty((2, 2, BANDS)), (nu, 0.001)
@@ -80,7 +79,7 @@ def book_moves(flow, nu, mu, J, J_slow):
                     net, slope = net + sign * reaching, slope + growing
             trials += 1
             step = (wanted - net) / slope
-            if abs(step) <= TOLERANCE * (abs(speed) + 0.2):
+            if abs(step) <= tolerance * (abs(speed) + 0.2):
                 break
             low, high = (speed, high) if net < wanted else (low, speed)
             if trial == 0:  # in a linear book the trade grows as speed * sqrt(speed² + 4 + 4 nu)

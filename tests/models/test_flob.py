@@ -65,7 +65,7 @@ def twin_moves(flow, nu, steepness, J, J_slow):
         return np.dot([1, -1, 1, -1], [traded for _, traded in step(np.sinh(angle))]) - wanted
 
     for wanted in flow:
-        moves.append(np.sinh(optimize.brentq(miss, -15, 15, (wanted,), xtol=1e-9)))
+        moves.append(np.sinh(optimize.brentq(miss, -15, 15, (wanted,), xtol=1e-12)))
         densities = [density for density, _ in step(moves[-1])]
     return np.array(moves)
 
@@ -122,10 +122,13 @@ def test_a_row_depends_on_no_other_row_and_no_later_bar(instruction_set):
     data = market_like(301)
     (model, values), paths = drawn(data, 45), np.arange(45)
     prices, densities = model.simulate(values, 1, paths), model.log_likelihood(values, data.returns)
+    exponents = model.derived(values)["exponent"]
     for rows in (slice(3, 4), slice(5, 44, 3), slice(None, None, -1), slice(0)):
         some = some_rows(values, rows)
         assert np.array_equal(model.simulate(some, 1, paths[rows]), prices[rows])
         assert np.array_equal(model.log_likelihood(some, data.returns), densities[rows])
+        assert np.array_equal(model.log_likelihood_near(some, data.returns)(some), densities[rows])
+        assert np.array_equal(model.derived(some)["exponent"], exponents[rows])
     assert np.array_equal(model.simulate({**values, "T": 100}, 1, paths), prices[:, :101])
     given = (model.tape.flow, *map(values.get, books.BOOK_VALUES))
     assert np.array_equal(slob.book_moves(*given, threads=1), slob.book_moves(*given, threads=2))
@@ -264,15 +267,16 @@ def test_the_share_left_needs_bars_of_a_second_to_an_hour(bar, shown):
     assert ("left_after_hour" in model.derived(values)) == shown
 
 
-def test_an_extra_flow_moves_the_price_as_it_moves_the_twin():
+@pytest.mark.parametrize(("size", "accuracy"), [(0.05, 1e-3), (1e-6, 0.01)])
+def test_an_extra_flow_moves_the_price_as_it_moves_the_twin(size, accuracy):
     model, values = drawn(market_like(25), 2)
-    extra, tape = np.repeat([0, 0.05, 0], [5, 10, 10]), model.tape
+    extra, tape = np.repeat([0, size, 0], [5, 10, 10]), model.tape
     pushed = Tape(tape.flow + extra, *astuple(tape)[1:])
     for index, found in enumerate(response_on_tape(values, tape, extra)):
         row = one_path(values, index)
         expected = np.cumsum(twin_pushes(row, pushed) - twin_pushes(row, tape))
         assert not found[:5].any()
-        np.testing.assert_allclose(found, expected, atol=1e-3 * expected.max())
+        np.testing.assert_allclose(found, expected, atol=accuracy * expected.max())
 
 
 def test_the_resting_books_trade_their_rates_and_have_the_equations_shape():

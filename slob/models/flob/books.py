@@ -33,7 +33,7 @@ def drive(
     activity
         The books trade flow / activity^b. The values need no `b` if the activity is 1.
     """
-    count, bars = max(count_rows(values), len(np.atleast_2d(flow))), flow.shape[-1]
+    count, bars = flow.shape if flow.ndim == 2 else (count_rows(values), len(flow))
     each, moves = each_path({"b": 0.0, **values}, count), np.empty((count, bars), np.float32)
     nu, steepness, J, J_slow = (each[name] for name in BOOK_VALUES)
     flow, logs = np.broadcast_to(flow, moves.shape), np.broadcast_to(np.log(activity), bars)

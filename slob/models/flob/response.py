@@ -16,6 +16,7 @@ from slob.models.values import count_rows, each_path, some_rows
 
 BASIS_POINTS = 1e4
 SMALL_FLOW = 0.1  # the exponent is taken between this flow and one mean volume
+LEAST_EXTRA_FLOW = 1e-4  # float32 would blur the response to less, which is proportional to it
 MOST_BARS_AN_HOUR = 3600  # each costs a step of the books, for every draw of a prior or posterior
 
 
@@ -36,15 +37,17 @@ def response_on_tape(values: Values, tape: Tape, extra: Floats) -> Floats:
     `extra` has a net flow for each bar, which is added to the tape's. The activity and the
     volatility stay as observed, and the bounce is left out.
     """
-    pushed = flow_returns(values, replace(tape, flow=tape.flow + extra), FINE_TOLERANCE)
-    return np.cumsum(pushed - flow_returns(values, tape, FINE_TOLERANCE), axis=1)
+    gain = max(LEAST_EXTRA_FLOW / (np.abs(extra).max() or 1.0), 1.0)
+    pushed = flow_returns(values, replace(tape, flow=tape.flow + gain * extra), FINE_TOLERANCE)
+    return np.cumsum(pushed - flow_returns(values, tape, FINE_TOLERANCE), axis=1) / gain
 
 
 def share_left(values: Values, bars: int) -> Floats:
     """Give the share of the move for one mean volume that is left after that many idle bars."""
     flow = np.append(1.0, np.zeros(bars))
     groups = (drive(some_rows(values, rows), flow) for rows in row_groups(count_rows(values), bars))
-    return np.concatenate([moves.sum(axis=1, dtype=float) / moves[:, 0] for moves in groups])
+    shares = (moves.sum(axis=1, dtype=float) / moves[:, 0] for moves in groups)
+    return np.concatenate([np.zeros(0), *shares])
 
 
 def response_figures(values: Values) -> dict[str, Floats]:
