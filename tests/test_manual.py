@@ -22,7 +22,7 @@ RUNNABLE = [page for page in PAGES if re.search(r"^(slob|import) ", page.read_te
 
 
 @pytest.fixture(scope="module")
-def desk(tmp_path_factory):
+def desk(tmp_path_factory, signed_bars):
     """The files that the manual supposes its reader has."""
     folder = tmp_path_factory.mktemp("desk")
     mid = slob.simulate("svlob", T=299, sigma=0.05, tick=0.01, seed=1).prices[0]
@@ -32,6 +32,7 @@ def desk(tmp_path_factory):
         (folder / name).mkdir()
     for name in ("prices.csv", "quotes.csv.gz", "exports/XYZ.csv.gz"):
         quotes.to_csv(folder / name, index=False)
+    signed_bars[:121].to_csv(folder / "klines.csv", index=False)
     for seed in (1, 2):
         options = {"particles": 50, "max_simulations": 1000, "seed": seed}
         slob.calibrate(mid, out=folder / "runs" / f"{seed}.h5", **options)

@@ -81,11 +81,11 @@ def on_holdout(holdout: Mapping[str, Scores], held_out: int) -> Iterator[str]:
             "flob predicts the held-out returns no better than a forecast of zero does. Either the "
             "flow says little of this price, or the market changed. Do not rely on this fit."
         )
-    if unscored := [f"{bars:,}" for bars in by_horizon if bars not in scored]:
+    if unscored := [bars for bars in by_horizon if bars not in scored]:
         yield (
-            f"There is no held-out score over {listed(unscored)} bars. Each needs at least "
-            f"{LEAST_SUMS} such stretches, in which the price moves, and only "
-            f"{counted(held_out, 'return')} were held out. Raise --holdout, or give more data."
+            f"There is no held-out score over {counted(unscored[0], 'bar')} or more. It needs at "
+            f"least {LEAST_SUMS} such stretches, in which the price moves, and the held-out part "
+            f"has {counted(held_out, 'return')}. Raise --holdout, or give more data."
         )
 
 
