@@ -57,6 +57,8 @@ def test_the_examples_run(page, desk, cli, tmp_path, monkeypatch):
             for line in code.splitlines():
                 words = shlex.split(line, comments=True)
                 words = [found for word in words for found in glob.glob(word) or [word]]  # noqa: PTH207
+                if "klines.csv" in words:  # tempering has no result on so small a budget
+                    words += ["--particles", "50", "--max-simulations", "50000", "--seed", "1"]
                 if words[0] == "mpirun":
                     cli(*words[4:], "--max-simulations", 2000, ranks=int(words[2]))
                 elif words[0] == "slob":

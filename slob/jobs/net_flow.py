@@ -29,5 +29,6 @@ def measure_net_flow(
             outcome=study.outcome(answer_all(job, study.batch(job.seed), state, "draws")),
             price=float(run.data.prices[-1]),
             headline=run.data.headline,
+            is_posterior=run.is_posterior,
         )
         return job.finish(result)

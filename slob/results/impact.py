@@ -25,6 +25,10 @@ CAUTIONS = {
     "unsettled": "The price may still be moving when the permanent impact is read, for {}. It "
     "settles in about 6/nu bars: set --after to that for the final value.",
 }
+POINT_ESTIMATES = (
+    "The run holds point estimates, not a posterior: the bands show the spread of its starts, and "
+    "are no measure of uncertainty. For that, calibrate without --method nelder-mead."
+)
 
 
 class Banded(TypedDict):
@@ -257,10 +261,7 @@ class Impact(Result):
             return []
         findings = []
         if not self.calibration.is_posterior:
-            findings.append(
-                "The run holds point estimates, not a posterior: the bands show the spread of its "
-                "starts, and are no measure of uncertainty. Calibrate with --method pmc for that."
-            )
+            findings.append(POINT_ESTIMATES)
         peak, rule = abs(order["peak"]["mean"]), abs(order["rule_of_thumb"])
         if rule and not 0.5 < peak / rule < 2:
             findings.append(

@@ -10,7 +10,7 @@ from slob.arrays import Floats
 from slob.order_flow.net_flow import SETTLING_BARS, NetFlowOutcome
 from slob.price_impact import statistics
 from slob.results.codec import stored
-from slob.results.impact import Banded, ImpactSettings, banded
+from slob.results.impact import POINT_ESTIMATES, Banded, ImpactSettings, banded
 from slob.results.result import Result
 from slob.words import counted, listed, spell
 
@@ -51,6 +51,8 @@ class NetFlowImpact(Result):
         The data's last price, at which a move of the log price becomes one in price units.
     headline : str
         What slob understood of the data that was calibrated.
+    is_posterior : bool
+        False if the run held only point estimates.
 
     Examples
     --------
@@ -69,6 +71,7 @@ class NetFlowImpact(Result):
     outcome: NetFlowOutcome = stored("net_flow")
     price: float
     headline: str
+    is_posterior: bool
 
     @property
     def times(self) -> Floats:
@@ -141,7 +144,7 @@ class NetFlowImpact(Result):
         }
 
     def findings(self) -> list[str]:
-        findings = [MEANING]
+        findings = [MEANING, *[POINT_ESTIMATES] * (not self.is_posterior)]
         if rare := [spell(order["size"]) for order in self.orders if order["rarity"] < RARE]:
             findings.append(
                 f"Under {RARE:.0%} of the data's stretches of this length had a net flow as large "

@@ -1,5 +1,6 @@
 import json
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -43,6 +44,7 @@ def test_sizes_are_in_the_datas_units_and_shares_are_of_its_volume(flob_run, sig
     flows = signed_bars.signed_flow[1:].rolling(20).sum().dropna().abs()
     assert (buy["rarity"], huge["rarity"]) == pytest.approx(((flows >= size).mean(), 0))
     assert "extrapolation" in result.findings()[1]
+    assert "point estimates" in replace(result, is_posterior=False).findings()[1]
 
 
 def test_it_is_called_what_it_is_and_can_be_made_again(flob_run, tmp_path, capsys, same_result):
