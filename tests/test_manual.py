@@ -18,6 +18,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Blocks marked bash set things up or need a cluster; tests/hpc runs those scripts.
 BLOCK = re.compile(r"^```(sh|python) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+HELD = (
+    "nu=5 steepness=0.05 J_slow=0.01 a=0 b=0 bounce=0 k=0 dof=30"  # so that flob's report is quick
+)
 RUNNABLE = [page for page in PAGES if re.search(r"^(slob|import) ", page.read_text(), re.MULTILINE)]
 
 
@@ -59,6 +62,7 @@ def test_the_examples_run(page, desk, cli, tmp_path, monkeypatch):
                 words = [found for word in words for found in glob.glob(word) or [word]]  # noqa: PTH207
                 if "klines.csv" in words:  # tempering has no result on so small a budget
                     words += ["--particles", "50", "--max-simulations", "50000", "--seed", "1"]
+                    words += [f"--set={each}" for each in HELD.split()]
                 if words[0] == "mpirun":
                     cli(*words[4:], "--max-simulations", 2000, ranks=int(words[2]))
                 elif words[0] == "slob":

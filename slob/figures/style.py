@@ -131,6 +131,6 @@ def plain_ticks(axis: Axis, most: int = 6) -> None:
                 "-", "−"
             )
         text = np.format_float_scientific(value, 8, trim="-", exp_digits=1)
-        return text.replace("-", "−").replace("+", "")
+        return text.replace("-", "−").replace("+", "").replace(".e", "e")
 
     axis.set_major_formatter(spell)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from slob.arrays import Columns, Floats, Integers, Values
 from slob.errors import InputError, require_count
-from slob.models.flob.books import MOVES_A_CALL, WIDEST_LANES
+from slob.models.flob.books import WIDEST_LANES
 from slob.models.flob.model import Flob
 from slob.models.flob.response import response_on_tape
 from slob.models.flob.tape import Tape
@@ -89,8 +89,7 @@ class NetFlowStudy:
         """Make the batch that answers the draws, whose starts are spread evenly over the tape."""
         marks = np.arange(self.draws) + generator(seed, "starts").random(self.draws)
         starts = (marks * len(self.tape) / self.draws).astype(np.int64)
-        chunk = min(MOVES_A_CALL // len(self._replayed), WIDEST_LANES)
-        return Batch(self._measure, range(self.draws), {"starts": starts}, chunk, WIDEST_LANES)
+        return Batch(self._measure, range(self.draws), {"starts": starts}, block=WIDEST_LANES)
 
     def outcome(self, moves: Moves) -> NetFlowOutcome:
         """Set the draws' answers beside the orders that they are of."""

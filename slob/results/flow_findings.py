@@ -19,9 +19,9 @@ NEAR_LIMIT = 1.5  # a 90% interval that comes within this factor of a prior's en
 # What it means that a posterior presses against these ends of flob's own priors.
 LIMITS = {
     ("nu", "high"): "nu presses against the high end of its prior, as it does in many markets. The "
-    "fast book then renews itself well within a bar, and bars cannot show how much faster. Report "
-    "the low end of its interval as a bound. D and J trade off against nu, so they share that "
-    "doubt, but the predictions share little of it. A shorter --bar may resolve it.",
+    "fast book then renews itself well within a bar, and bars say little of how much faster. "
+    "Report the low end of its interval as a bound. A wider prior would shift D and J, which trade "
+    "off against nu, but would change the predictions little. A shorter --bar may resolve it.",
     ("steepness", "low"): "steepness, and so mu, presses against the low end of its prior, as it "
     "does in many markets. New orders then arrive in proportion to their distance from the price, "
     "as far as the price ever moves, and any lower value fits as well. Report the high end of its "

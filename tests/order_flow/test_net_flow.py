@@ -49,7 +49,7 @@ def test_sizes_are_in_the_datas_units_and_shares_are_of_its_volume(flob_run, sig
 
 def test_it_is_called_what_it_is_and_can_be_made_again(flob_run, tmp_path, capsys, same_result):
     out, again = tmp_path / "a.h5", tmp_path / "b.h5"
-    words = f"impact {flob_run} --share 1% 5% --bars 5 --after 5 --draws 40 --out {out}".split()
+    words = f"impact {flob_run} --share 1e-6 5% --bars 5 --after 5 --draws 40 --out {out}".split()
     assert main(words) == 0
     text = " ".join(capsys.readouterr().out.split())
     assert "the move that has gone with such a net flow" in text

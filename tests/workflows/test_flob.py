@@ -150,7 +150,7 @@ def test_the_usual_ends_of_its_priors_are_explained(run):
     evenly = np.linspace(0, 1, len(run.weights))
     ends = {"nu": 30 * 0.5**evenly, "steepness": 0.0025 * 40**evenly}
     pressed = replace(run, values=run.values | ends, weights=np.ones_like(evenly))
-    assert "bars cannot show how much faster" in said(pressed)
+    assert "bars say little of how much faster" in said(pressed)
     assert "any lower value fits as well" in said(pressed)
     assert "nu=log:LOW:HIGH" not in said(pressed)
     own = replace(run.settings, priors=run.settings.priors | {"nu": "log:0.1:30"})

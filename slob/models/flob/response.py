@@ -35,9 +35,11 @@ def response_on_tape(values: Values, tape: Tape, extra: Floats) -> Floats:
     """Give how far an extra flow has moved the price by the end of each bar, as (rows, bars).
 
     `extra` has a net flow for each bar, which is added to the tape's. The activity and the
-    volatility stay as observed, and the bounce is left out.
+    volatility stay as observed, and the bounce is left out. `extra`, and the tape's flow and
+    volatility, may have a row for each set of values.
     """
-    gain = max(LEAST_EXTRA_FLOW / (np.abs(extra).max() or 1.0), 1.0)
+    largest = np.abs(extra).max(axis=-1, keepdims=True)
+    gain = np.maximum(LEAST_EXTRA_FLOW / np.where(largest, largest, 1), 1)
     pushed = flow_returns(values, replace(tape, flow=tape.flow + gain * extra), FINE_TOLERANCE)
     return np.cumsum(pushed - flow_returns(values, tape, FINE_TOLERANCE), axis=1) / gain
 
