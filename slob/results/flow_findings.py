@@ -92,10 +92,11 @@ def on_holdout(holdout: Mapping[str, Scores], held_out: int) -> Iterator[str]:
 def _on_horizon(bars: int, r2: Mapping[str, float]) -> str:
     shown = {name: round(100 * each) for name, each in r2.items()}
     ahead = [PREDICTORS[name] for name, each in shown.items() if each > shown["flob"]]
-    rivals = [f"{shown[name]}% for {PREDICTORS[name]}" for name in shown if name != "flob"]
+    shares = {name: f"{each}%" if each > 0 else "nothing" for name, each in shown.items()}
+    rivals = [f"{shares[name]} for {PREDICTORS[name]}" for name in shown if name != "flob"]
     subject = "a bar's return" if bars == 1 else f"the return over {bars} bars"
     verdict = f", so {listed(ahead)} {'is' if len(ahead) == 1 else 'are'} ahead" if ahead else ""
-    return f"Of {subject}, flob explains {shown['flob']}%, against {listed(rivals)}{verdict}."
+    return f"Of {subject}, flob explains {shares['flob']}, against {listed(rivals)}{verdict}."
 
 
 def on_response(parameters: Mapping[str, Estimate], mean_volume: float) -> Iterator[str]:

@@ -139,11 +139,13 @@ def test_little_data_is_named_until_there_are_days_of_it(run):
 
 
 def test_a_rival_that_is_ahead_is_named(run):
-    scores = {"flob": (0.5, 0.4, 0.2), "kyle": (0.3, 0.4, 0.3), "propagator": (0.5, 0.3, 0.1)}
+    scores = {"flob": (0.5, 0.4, 0.2), "kyle": (0.3, 0.4, 0.3), "propagator": (0.5, 0.3, -7)}
     fit = FlowFit(run.flow_fit.expected, {name: Scores(*x) for name, x in scores.items()})
     text = said(replace(run, flow_fit=fit))
     assert text.count("ahead") == 1
-    assert "20%, against 30% for Kyle's regression and 10% for the propagator, so Kyle's" in text
+    assert (
+        "20%, against 30% for Kyle's regression and nothing for the propagator, so Kyle's" in text
+    )
 
 
 def test_the_usual_ends_of_its_priors_are_explained(run):
