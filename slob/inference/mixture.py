@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import gammaln
 
 from slob.arrays import Floats
 from slob.inference.weighted import log_sum_exp
@@ -80,6 +79,8 @@ class Mixture:
 
     def log_density(self, points: Floats) -> Floats:
         """Give each row's log density, constants included."""
+        from scipy.special import gammaln
+
         dof, dimensions = DEGREES_OF_FREEDOM, points.shape[1]
         power = (dof + dimensions) / 2
         constant = gammaln(power) - gammaln(dof / 2) - dimensions / 2 * np.log(dof * np.pi)

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtr
 
 from slob.arrays import Columns, Floats, Integers
 from slob.inference.mixture import Mixture
@@ -90,6 +89,8 @@ class Likelihood:
 
     def parameters(self, scores: Floats) -> Floats:
         """Map rows of scores to rows of parameters, in the prior's order."""
+        from scipy.special import ndtr
+
         levels = ndtr(scores[:, np.argsort(self.order)])
         return self.problem.prior.quantiles(levels.clip(EDGE, 1 - EDGE))
 
