@@ -53,7 +53,7 @@ def _against_time(result: NetFlowImpact) -> Chart:
         kept = slice(times.searchsorted(end) + 1)
         axes.axvspan(0, bars, color=GREY, alpha=0.12, lw=0, label="while it flows")
         for place, order in enumerate(shown):
-            colour, label = f"C{place}", f"net flow {spell(sizes[order])}"
+            colour, label = f"C{place}", f"flow of {spell(sizes[order])}"
             band = low[order, kept], high[order, kept]
             axes.fill_between(times[kept], *band, color=colour, alpha=0.2, lw=0)
             axes.plot(times[kept], mean[order, kept], color=colour, label=label)
@@ -89,7 +89,9 @@ def _against_size(result: NetFlowImpact) -> Chart:
             axes.fill_between(sizes, low, high, color=colour, alpha=0.18, lw=0)
             axes.plot(sizes, mean, "o-", color=colour, ms=4, label=label)
         axes.set(title="The move against the net flow", xscale="log", yscale="log")
-        axes.set(xlabel="net flow (the data's units of volume)", ylabel=f"size of the {MOVE}")
+        axes.set(
+            xlabel="size of the flow (the data's units of volume)", ylabel=f"size of the {MOVE}"
+        )
 
     caption = (
         "The move that has gone with a net flow of each size. A slow flow gives the fast book time "

@@ -32,6 +32,7 @@ def _r2(score: float | None, bars: int) -> Figure:
 
 def net_flow_blocks(result: NetFlowImpact) -> Iterator[Block]:
     """Describe the moves that have gone with some net flows, then give their table."""
+    both_ways = result.settings.schedule.min() < 0  # one that only sells is kept as buys
     yield (
         f"{result.headline}\n"
         f"Measured under {result.model} the move that has gone with a net flow over "
@@ -40,6 +41,8 @@ def net_flow_blocks(result: NetFlowImpact) -> Iterator[Block]:
         f"{spell(float(result.settings.values['mean_volume']))} trade in a mean bar. Moves are in "
         f"price units at the last price, {spell(result.price, 6)}. The permanent move is read "
         f"{counted(result.settings.after, 'bar')} after the flow ends. {result.meaning_of_bands}"
+        + " This schedule both buys and sells, and its size is the sum of the two."
+        * bool(both_ways)
     )
     rows = (
         [
@@ -49,4 +52,5 @@ def net_flow_blocks(result: NetFlowImpact) -> Iterator[Block]:
         ]
         for order in result.orders
     )
-    yield TextTable(["net flow", "of volume", "peak move", "permanent move", "peak in bp"], rows)
+    size = "gross flow" if both_ways else "net flow"
+    yield TextTable([size, "of volume", "peak move", "permanent move", "peak in bp"], rows)
