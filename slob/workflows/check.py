@@ -63,7 +63,7 @@ def check(
         The sampler to test. By default it is "tempering" if the run used that, or if `calibrate`
         would choose it for the model. Naming a `distance` makes it "pmc".
     trials : int, optional
-        The number of truths to draw and infer: by default 200, or 100 for "tempering".
+        The number of truths to draw and infer: by default 200, or 50 for "tempering".
     full : bool
         If True, each trial is a whole calibration. By default all the trials take their particles
         from one table of simulations, which is a little less sharp and costs one calibration.

@@ -138,15 +138,7 @@ class Tempering:
         rng = generator(self._generation_seed(), "fit")
         state.generations.append(self.as_generation(draws))
         temperature = _highest(draws.log_weights, state.temperature, kept)
-        # A poor proposal leaves too few draws to fit to. Flatter weights move it part of the way.
-        log_weights = draws.log_weights(temperature)
-        usable = np.isfinite(log_weights)
-        power = _highest(lambda power: power * log_weights[usable], 0.0, kept)
-        weights = normalised(power * log_weights[usable])
-        rows, counts = np.unique(resample(weights, MOST_FITTED, rng), return_counts=True)
-        points = draws.pick(temperature, rng)[usable][rows]
-        effective = min(effective_sample_size(weights), effective_sample_size(counts / 1.0))
-        state.proposal = Mixture.fit(points, counts / MOST_FITTED, effective, rng)
+        state.proposal = _fit_proposal(draws, temperature, kept, rng)
         state.temperature, state.draws = temperature, None
         state.next_look = self._in_blocks(self.wanted)
 
@@ -170,9 +162,13 @@ class Tempering:
         return self._spent() + self._drawn()
 
     def progress(self) -> Progress:
-        """Count against the budget. Most runs end well before it is spent."""
-        unit = f"evaluations at most, temperature {self.state.temperature:.2g}"
-        return Progress(self.evaluations(), self.options.max_simulations, unit)
+        """Guess the total, since most runs end well before the budget is spent."""
+        state = self.state
+        # Typically a generation takes three draws for each of N, and doubles the temperature.
+        later = round(-math.log2(state.temperature or 1e-3)) * 3 * self.wanted
+        total = self._spent() + max(state.next_look, 3 * self.wanted) + later
+        unit = f"evaluations or so, at temperature {state.temperature:.2g}"
+        return Progress(self.evaluations(), min(total, self.options.max_simulations), unit)
 
     def _generation_seed(self) -> int:
         return generation_seed(self.seed, len(self.state.generations))
@@ -185,6 +181,24 @@ class Tempering:
 
     def _drawn(self) -> int:
         return len(self.state.draws or ())
+
+
+def _fit_proposal(
+    draws: Evaluations, temperature: float, least: float, rng: np.random.Generator
+) -> Mixture:
+    """Step 5. Weights that are worth less than `least` are flattened until they are worth that.
+
+    Only a poor proposal leaves such weights. The new one then moves part of the way to the target,
+    where a fit to the few heavy draws would collapse onto them.
+    """
+    log_weights = draws.log_weights(temperature)
+    usable = np.isfinite(log_weights)
+    power = _highest(lambda power: power * log_weights[usable], 0.0, least)
+    weights = normalised(power * log_weights[usable])
+    rows, counts = np.unique(resample(weights, MOST_FITTED, rng), return_counts=True)
+    points = draws.pick(temperature, rng)[usable][rows]
+    effective = min(effective_sample_size(weights), effective_sample_size(counts.astype(float)))
+    return Mixture.fit(points, counts / MOST_FITTED, effective, rng)
 
 
 def _worth(log_weights: Floats) -> float:
@@ -228,7 +242,7 @@ class TemperingSampler(Sampler[TemperingState]):
     @classmethod
     def default_budget(cls, particles: int) -> int:
         # Fewer particles do not make the generations smaller in proportion.
-        return super().default_budget(max(particles, defaults.PARTICLES))
+        return defaults.EVALUATIONS_PER_PARTICLE * max(particles, defaults.PARTICLES)
 
     def sample(self, runner: Runner, state: TemperingState) -> TemperedSample:
         tempering = Tempering(self.likelihood, self.options, self.seed, state)
