@@ -36,7 +36,7 @@ REPLAYED = (
 APPROXIMATE_TRUTH = (
     "This path replayed the volatility of the data that flob was first fitted to, but the fit "
     "measures the volatility from the path itself. The true values therefore hold only roughly, "
-    "above all for a, sigma and dof. For an exact test of the inference, use `slob check`."
+    "and a and b can be far off. For an exact test of the inference, use `slob check`."
 )
 
 
