@@ -47,7 +47,7 @@ class Coverage(TypedDict):
 
 
 def draw_truth(problem: Problem, seed: int, trial: int) -> tuple[Floats, Floats]:
-    """Draw parameters from the prior and simulate their returns, again if the path fails.
+    """Draw a trial's parameters from the prior, and simulate their returns.
 
     Trials follow a randomly shifted Kronecker sequence: each is a fair draw, and together they
     cover the prior evenly, which steadies the figures that are averaged over them.
@@ -55,6 +55,13 @@ def draw_truth(problem: Problem, seed: int, trial: int) -> tuple[Floats, Floats]
     count = len(problem.prior.names)
     strides = 2 ** (np.arange(1, count + 1) / (count + 1))  # no whole multiples of them cancel
     levels = (generator(seed, "truths").random(count) + trial * strides) % 1
+    return simulate_truth(problem, levels, seed, trial)
+
+
+def simulate_truth(
+    problem: Problem, levels: Floats, seed: int, trial: int
+) -> tuple[Floats, Floats]:
+    """Give the parameters at those levels of the prior and their returns. A failure redraws."""
     seed = derive_seed(seed, "truth", trial)
     truth = problem.prior.quantiles(levels[None])
     for attempt in np.arange(100)[:, None]:

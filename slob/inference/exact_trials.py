@@ -8,15 +8,15 @@ from dataclasses import dataclass, field, fields
 
 import numpy as np
 
-from slob.arrays import Integers
+from slob.arrays import Floats, Integers
 from slob.errors import Hopeless
-from slob.inference.coverage import Scores, draw_truth, score
+from slob.inference.coverage import Scores, score, simulate_truth
 from slob.inference.problem import Problem
 from slob.inference.samplers.base import Sampling
 from slob.inference.samplers.tempering import TemperingSampler, TooCold
 from slob.parallel.batch import Batch
 from slob.parallel.steps import Answered, OnThisThread, Runner, answer_all
-from slob.seeds import derive_seed
+from slob.seeds import derive_seed, generator
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,10 @@ def run_exact_trials(
     state: ExactTrialsState,
 ) -> tuple[Scores, int]:
     """Give the scores of the trials that reached a posterior, and the cost of all the trials."""
-    batch = Batch(_Trials(problem, options, seed), range(trials))
+    # The truths are a Latin hypercube, which is even in every parameter however many there are.
+    rng, shape = generator(seed, "truths"), (trials, len(problem.prior.names))
+    levels = (rng.random(shape).argsort(axis=0) + rng.random(shape)) / trials
+    batch = Batch(_Trials(problem, options, seed), range(trials), {"levels": levels})
     found = answer_all(runner, batch, state.trials, "trials")
     scored = found[~np.isnan(found.rank[:, 0])]
     if not len(scored):
@@ -60,12 +63,12 @@ class _Trials:
     options: Sampling
     seed: int
 
-    def __call__(self, numbers: Integers) -> ExactScores:
-        return ExactScores.concatenate([self._trial(number) for number in numbers.tolist()])
+    def __call__(self, numbers: Integers, levels: Floats) -> ExactScores:
+        return ExactScores.concatenate(list(map(self._trial, numbers.tolist(), levels)))
 
-    def _trial(self, number: int) -> ExactScores:
+    def _trial(self, number: int, levels: Floats) -> ExactScores:
         problem, own_seed = self.problem, derive_seed(self.seed, "trial", number)
-        truth, returns = draw_truth(problem, self.seed, number)
+        truth, returns = simulate_truth(problem, levels, self.seed, number)
         sampler = TemperingSampler.set_up(problem, returns, self.options, own_seed, threads=1)
         try:
             sample = sampler.sample(OnThisThread(), sampler.new_state())

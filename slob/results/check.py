@@ -9,6 +9,7 @@ from slob.inference.samplers.approximate import AbcSampling
 from slob.inference.samplers.base import Sampling
 from slob.results.codec import stored
 from slob.results.result import ProblemSettings, Result
+from slob.words import counted
 
 CONSEQUENCES = {
     "too narrow": "A calibration with these settings claims to know it better than it does. Use "
@@ -132,9 +133,9 @@ class Check(Result):
         ]
         if self.failed_trials and not self.distance:
             findings.append(
-                f"{self.failed_trials:,} of the trials are left out, because their budget ran out "
-                "before they reached a posterior. They are likely to be the hardest, so the rest "
-                "may flatter the sampler. Raise --max-simulations."
+                f"In {counted(self.failed_trials, 'trial')} the budget ran out before there was a "
+                "posterior. Such trials are left out, and are likely to be the hardest, so the "
+                "rest may flatter the sampler. Raise --max-simulations."
             )
         elif self.failed_trials:
             findings.append(

@@ -164,6 +164,8 @@ def test_a_check_takes_the_runs_method_and_finds_a_false_likelihood(prices):
     run = slob.calibrate(prices, "arma", theta=0, phi=0, **QUICK)
     honest = slob.check(run, trials=30, particles=50, seed=1, quiet=True)
     assert (honest.summary()["method"], honest.distance) == ("tempering", None)
+    truths = slob.Uniform(0.005, 0.1).cdf(honest.trials["sigma"].truth)
+    assert sorted(np.floor(30 * truths)) == list(range(30))
     assert honest.parameters["sigma"]["verdict"] == "calibrated"
     sure = walk_with(lambda returns, sigma: 20 * normal(returns, sigma))
     false = slob.check(model=sure, T=50, trials=20, particles=50, seed=1, quiet=True)
@@ -177,7 +179,15 @@ def test_a_check_counts_the_trials_that_reach_no_posterior():
         slob.check(max_simulations=128, **options)
     some = slob.check(max_simulations=400, **options)
     assert 0 < some.failed_trials == 8 - some.trial_count
-    assert "their budget ran out" in some.findings()[-1]
+    assert "the budget ran out" in some.findings()[-1]
+
+
+def test_a_check_of_flob_replays_the_start_of_the_runs_flow(flob_run):
+    result = slob.check(flob_run, T=60, trials=2, seed=1, quiet=True)
+    assert (result.settings.method, result.settings.fixed["T"]) == ("tempering", 60)
+    sigma = result.trials["sigma"]
+    np.testing.assert_allclose(sigma.mean, sigma.truth, rtol=0.5)
+    assert np.all(sigma.q95 < 3 * sigma.q05)  # the prior's ends are ten times apart
 
 
 @pytest.mark.mpi
