@@ -82,7 +82,10 @@ class Svlob(LatticeModel):
         }
 
     def market_priors(self, data: DataDescription) -> dict[str, Prior]:
-        return {"bounce": Uniform(0, data.scale), "stale": Uniform(0, min(data.zeros + 0.01, 1))}
+        # A bounce alone would give a mean absolute change of its own size in the bars that are not
+        # stale. It can therefore reach the mean change of the bars that moved.
+        mean_move = data.scale / (1 - data.zeros)
+        return {"bounce": Uniform(0, mean_move), "stale": Uniform(0, min(data.zeros + 0.01, 1))}
 
     def settings_for(self, data: DataDescription) -> dict[str, float]:
         return {**super().settings_for(data), "tick": data.tick}

@@ -48,7 +48,8 @@ def test_the_lattice_the_tick_and_the_priors_follow_the_returns():
     assert problem.fixed["tick"] == pytest.approx(50 * 0.1 / np.exp(np.log(rounded).mean()))
     priors = dict(zip(problem.prior.names, problem.prior.priors, strict=True))
     ends = [priors["sigma"].low, *(priors[name].high for name in ("sigma", "bounce", "stale"))]
-    assert ends == pytest.approx([change / 4, 3 * change, change, np.mean(returns == 0) + 0.01])
+    mean_move, zeros = 50 * np.abs(returns[returns != 0]).mean(), np.mean(returns == 0)
+    assert ends == pytest.approx([change / 4, 3 * change, mean_move, zeros + 0.01])
 
 
 @pytest.mark.parametrize("suffix", ["h5", "csv"])
