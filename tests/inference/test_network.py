@@ -6,7 +6,7 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from slob.inference.distances.learned import SCALE_UNIT, ZEROS, ZEROS_UNIT, learn
+from slob.inference.distances.learned import USUAL_UNITS, ZEROS, learn
 from slob.inference.distances.network import TooFewToTrain
 from slob.models.builtin import BUILT_IN
 from slob.summary.features import features
@@ -50,14 +50,14 @@ def test_noise_and_constants_carry_no_weight(network):
 
 def test_only_the_anchor_follows_data_beyond_the_pilot(network):
     near, far = network.embed(np.array([[10.0, 0, 1e9, 10, 10], [20.0, 0, 1e99, 50, 50]]))
-    assert far - near == pytest.approx([0, 0, 0, 10 / SCALE_UNIT, 0])
+    assert far - near == pytest.approx([0, 0, 0, 10 / USUAL_UNITS.scale, 0])
 
 
 def test_zeros_count_beyond_what_the_scale_explains_and_within_what_the_model_makes():
     table, targets = pilot(1000, 0)
     table[:, ZEROS] = 0.4 - 0.1 * table[:, 0] + 0.05 * np.tanh(table[:, 3])
     rows = np.array([[-1, 0.5, 1, 0, 0], [1, 0.3, 1, 0, 0], [1, 0.33, 1, 0, 0], [1, 1, 1, 0, 0]])
-    found = train(table, targets, seed=1).embed(rows)[:, -1] * ZEROS_UNIT
+    found = train(table, targets, seed=1).embed(rows)[:, -1] * USUAL_UNITS.zeros
     assert found[:3] == pytest.approx([0, 0, 0.03], abs=0.01)
     assert 0.04 < found[3] < 0.08
 

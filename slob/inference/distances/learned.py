@@ -5,6 +5,7 @@ anchors therefore join them in the distance: the size of the returns, and their 
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,13 +15,21 @@ from slob.inference.distances.network import Network, train
 from slob.summary.features import NAMES, features
 
 SCALE, ZEROS = NAMES.index("log_mean_abs"), NAMES.index("root_zeros")
-SCALE_UNIT = 0.02  # the change in log mean |r| that counts as much as one prediction's error
-# The same for a model of the log price, whose scale no trend blurs. At 0.02, data that lies outside
-# the model can give up over 7% of its scale for a better match elsewhere; at 0.01, its tails.
-LOG_SCALE_UNIT = 0.014
-ZEROS_UNIT = 0.01  # likewise in √(share of zeros): its sampling error over 2,500 returns
 UNLEARNT = 0.99  # a prediction whose relative error is above this is noise
 SHARPEST = 0.02  # no prediction weighs more than one with this relative error
+
+
+class AnchorUnits(NamedTuple):
+    """The change in each anchor that counts as much as one prediction's error."""
+
+    scale: float  # in log mean |r|
+    zeros: float  # in √(share of zeros)
+
+
+USUAL_UNITS = AnchorUnits(scale=0.02, zeros=0.01)  # the zeros' sampling error over 2,500 returns
+# A model of the log price is held closer to both, since no trend blurs its scale. Data that lies
+# outside the model would otherwise give up some of each for a better match elsewhere.
+LOG_PRICE_UNITS = AnchorUnits(scale=0.014, zeros=0.004)
 
 
 class Learned(DistanceKind):
@@ -36,9 +45,9 @@ class Learned(DistanceKind):
 
     def fit(self, fitter: DistanceFitter, parameters: Floats, statistics: Floats) -> Distance:
         problem = fitter.problem
-        unit = LOG_SCALE_UNIT if problem.model.moves_log_price(problem.fixed) else SCALE_UNIT
+        units = LOG_PRICE_UNITS if problem.model.moves_log_price(problem.fixed) else USUAL_UNITS
         targets = problem.targets(parameters)
-        return learn(fitter.observed(), statistics, targets, fitter.fitting_seed, unit)
+        return learn(fitter.observed(), statistics, targets, fitter.fitting_seed, units)
 
 
 @dataclass(frozen=True)
@@ -61,7 +70,11 @@ class LearnedDistance(Distance):
 
 
 def learn(
-    observed: Floats, statistics: Floats, targets: Floats, seed: int, scale_unit: float = SCALE_UNIT
+    observed: Floats,
+    statistics: Floats,
+    targets: Floats,
+    seed: int,
+    units: AnchorUnits = USUAL_UNITS,
 ) -> LearnedDistance:
     """Train on a pilot from the prior, in any random order. Rows with a NaN are left out."""
     finite = np.isfinite(statistics).all(axis=1) & np.isfinite(targets).all(axis=1)
@@ -71,7 +84,7 @@ def learn(
     # Each prediction counts in units of its own error, which is the posterior's usual width.
     weights = (network.errors < UNLEARNT) / np.maximum(network.errors, SHARPEST)
     low, high = np.quantile(statistics[:, [SCALE, ZEROS]], [0.05, 0.95], axis=0)
-    weights = np.append(weights, (low < high) / [scale_unit, ZEROS_UNIT])
+    weights = np.append(weights, (low < high) / np.array(units))
 
     # Smaller moves round to zero more often. Were that trend left in the distance, data with more
     # zeros than the model can make would drag the fitted scale down.
