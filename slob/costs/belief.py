@@ -1,0 +1,51 @@
+"""What is known of the square-root law's prefactor Y, and of the crossover c to linear impact."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from slob.arrays import Floats
+
+# The literature's Y is log-normal, with this median and this standard deviation in its log.
+MEDIAN, LOG_STD = 0.7, 0.35
+# The crossover c, a share of the market's volume, is log-uniform over this range.
+CROSSOVER_RANGE = (0.001, 0.01)
+
+_nodes, _weights = np.polynomial.legendre.leggauss(5)
+# A Gauss-Legendre rule in log c. Its weights add up to 1.
+CROSSOVERS: Floats = CROSSOVER_RANGE[0] * (CROSSOVER_RANGE[1] / CROSSOVER_RANGE[0]) ** (
+    (_nodes + 1) / 2
+)
+CROSSOVER_WEIGHTS: Floats = _weights / 2
+
+# The values of Y that a belief weighs, in even steps of its log, of under 0.5% each.
+GRID: Floats = MEDIAN * np.exp(np.linspace(-4.5, 4.5, 2001))
+
+
+@dataclass(frozen=True, eq=False)
+class YBelief:
+    """A distribution of Y on a grid, jointly with c, since past orders tie the two together."""
+
+    values: Floats  # the values of Y, rising
+    joint: Floats  # the probability of each of `CROSSOVERS` (rows) with each value (columns)
+    source: Literal["literature", "fills"]
+    count: int = 0  # the number of fills that it has learned from
+    notes: tuple[str, ...] = ()  # sentences on what the fills showed
+
+    @property
+    def weights(self) -> Floats:
+        """The probability of each of `values`, whatever c is."""
+        return self.joint.sum(axis=0)
+
+    def quantiles(self, levels: ArrayLike) -> Floats:
+        """Return the values of Y below which these shares of the probability lie."""
+        below = np.cumsum(self.weights) - self.weights / 2
+        return np.interp(np.asarray(levels, float), below, self.values)
+
+
+def literature() -> YBelief:
+    """Return the belief that published studies give, in which Y and c are independent."""
+    density = np.exp(-0.5 * (np.log(GRID / MEDIAN) / LOG_STD) ** 2)
+    return YBelief(GRID, np.outer(CROSSOVER_WEIGHTS, density / density.sum()), "literature")
