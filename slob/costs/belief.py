@@ -10,6 +10,8 @@ from slob.arrays import Floats
 
 # The literature's Y is log-normal, with this median and this standard deviation in its log.
 MEDIAN, LOG_STD = 0.7, 0.35
+# Past orders update a wider belief with about the same median: Student's t in Y, cut off at zero.
+WIDE_CENTRE, WIDE_SCALE, WIDE_DEGREES = 0.5, 0.6, 4
 # The crossover c, a share of the market's volume, is log-uniform over this range.
 CROSSOVER_RANGE = (0.001, 0.01)
 
@@ -47,5 +49,19 @@ class YBelief:
 
 def literature() -> YBelief:
     """Return the belief that published studies give, in which Y and c are independent."""
-    density = np.exp(-0.5 * (np.log(GRID / MEDIAN) / LOG_STD) ** 2)
+    return _belief(np.exp(-0.5 * (np.log(GRID / MEDIAN) / LOG_STD) ** 2))
+
+
+def wide_prior() -> YBelief:
+    """Return a belief with heavier tails than the literature's, for past orders to update.
+
+    The log-normal all but rules out a Y of 0.2, although one study found 0.13, and hundreds of
+    noisy orders would not overrule it.
+    """
+    squares = ((GRID - WIDE_CENTRE) / WIDE_SCALE) ** 2
+    return _belief(GRID * (1 + squares / WIDE_DEGREES) ** (-(WIDE_DEGREES + 1) / 2))
+
+
+def _belief(density: Floats) -> YBelief:
+    """Make a belief of a density in log Y on the grid."""
     return YBelief(GRID, np.outer(CROSSOVER_WEIGHTS, density / density.sum()), "literature")
