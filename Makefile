@@ -19,7 +19,7 @@ demo: setup
 	$(BIN)/slob report demo/run.h5 --out demo/report.html --force
 
 test: setup
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .
