@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -30,11 +32,14 @@ def test_the_drawn_price_is_all_of_it_and_the_facts_are_of_the_fitted_part(fitte
 
 def test_the_drawn_books_trade_what_the_posterior_says(fitted):
     # A book trades its diffusion times the slope of its density at the price.
-    books, draws = lines(flow.charts(fitted)["book"]), fitted.posterior
+    # The line starts at the price's own band only if all the draws have one lattice, so one D.
+    one_diffusion = np.full_like(fitted.posterior["D"], np.median(fitted.posterior["D"]))
+    fitted = replace(fitted, posterior=fitted.posterior | {"D": one_diffusion})
+    books, draws = lines(flow.charts(fitted)["book"]), fitted.flow_draws
     scale = fitted.settings.fixed["mean_volume"] / (1e8 * draws["D"])
     for label, slopes in (("fast book", draws["J"]), ("slow book", draws["J_slow"] / 30)):
         distance, density = books[label][:, 0]
-        assert density / distance == pytest.approx(np.median(scale * slopes), rel=0.15)
+        assert density / distance == pytest.approx(np.median(scale * slopes), rel=1e-3)
 
 
 def test_the_charts_need_a_run_of_flob(run):
