@@ -8,6 +8,7 @@ from .results.run import Run as Run
 from .workflows.book_moves import book_moves as book_moves
 from .workflows.calibrate import calibrate as calibrate
 from .workflows.check import check as check
+from .workflows.cost import cost as cost
 from .workflows.doctor import doctor as doctor
 from .workflows.impact import impact as impact
 from .workflows.inspect import inspect as inspect

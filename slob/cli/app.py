@@ -8,10 +8,12 @@ import typer
 from slob import __version__
 from slob.cli.calibrate import calibrate
 from slob.cli.check import check
+from slob.cli.cost import cost
 from slob.cli.doctor import doctor
 from slob.cli.groups import with_option_groups
-from slob.cli.impact import ManyValues, impact
+from slob.cli.impact import impact
 from slob.cli.inspect import inspect
+from slob.cli.many_values import ManyValues
 from slob.cli.prepare import prepare
 from slob.cli.report import report
 from slob.cli.show import show
@@ -27,6 +29,7 @@ COMMANDS: list[Callable[..., None]] = [
     report,
     surface,
     check,
+    cost,
     impact,
     doctor,
 ]
@@ -39,7 +42,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in COMMANDS:
-    app.command(cls=ManyValues if command is impact else None)(with_option_groups(command))
+    parser = ManyValues if command in (cost, impact) else None
+    app.command(cls=parser)(with_option_groups(command))
 
 
 def _print_version(asked: bool) -> None:

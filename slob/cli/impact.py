@@ -1,28 +1,12 @@
 """The command `slob impact`."""
 
-import re
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
-from typer.core import TyperCommand
 
 from slob.cli import options as o
 from slob.jobs.options import JobOptions
-
-
-class ManyValues(TyperCommand):
-    """Reads `--size 1 2` as `--size 1 --size 2`."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Repeat --size or --share before each further number that follows it, then parse."""
-        words: list[str] = []
-        for word in args:
-            follows_value = len(words) > 1 and words[-2] in ("--size", "--share")
-            if follows_value and re.fullmatch(r"[-+]?[\d.][-+\d.,_eE]*%?", word):
-                words.append(words[-2])
-            words.append(word)
-        return super().parse_args(ctx, words)
 
 
 def impact(
@@ -39,12 +23,9 @@ def impact(
         list[float] | None,
         Option(metavar="Q...", help="In the book's units; in shares for flob, or with --volume."),
     ] = None,
-    share: Annotated[
-        list[str] | None,
-        Option(metavar="S...", help="Of the volume traded meanwhile, as 0.05 or 5%."),
-    ] = None,
+    share: o.Share = None,
     bars: Annotated[int | None, Option(help="How long the order lasts.")] = None,
-    side: Annotated[str, Option(metavar="buy|sell", help="A negative size also sells.")] = "buy",
+    side: o.Side = "buy",
     schedule: Annotated[
         Path | None,
         Option(metavar="FILE.csv", help="A volume for each bar. --size or --share rescales it."),

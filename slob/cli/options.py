@@ -41,6 +41,10 @@ Adjust = Annotated[
     bool | None,
     Option(help="Sharpen the particles by a regression.  [default: for the learned distance]"),
 ]
+Share = Annotated[
+    list[str] | None, Option(metavar="S...", help="Of the volume traded meanwhile, as 0.05 or 5%.")
+]
+Side = Annotated[str, Option(metavar="buy|sell", help="A negative size also sells.")]
 Out = Annotated[Path, Option(metavar="FILE.h5", help=JOB_HELP["out"])]
 Force = Annotated[bool, Option("--force", help=JOB_HELP["force"])]
 Threads = Annotated[int | None, Option(metavar="N", help=JOB_HELP["threads"])]

@@ -18,6 +18,7 @@ class FromMemory(Enum):
 
     IN_RESULT = "RESULT.h5"  # the result holds a copy, so the command reads it from there
     RUN = "RUN.h5"  # a calibration that was never saved
+    FILLS = "FILLS.csv"  # a table of past orders
 
 
 @dataclass(frozen=True)

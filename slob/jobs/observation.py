@@ -21,6 +21,7 @@ from slob.models.driven import DrivenModel
 from slob.models.protocol import Model
 from slob.options import chosen
 from slob.order_flow.holdout import count_held_out
+from slob.results.cost import Cost
 from slob.results.hdf5 import is_hdf5
 from slob.results.load import load
 from slob.results.result import Observed, ProblemSettings, Unfinished
@@ -153,7 +154,7 @@ def read_series(data: object, reading: Reading) -> Prices:
 
 def _from_result(path: Path, reading: Reading) -> Prices:
     result = load(path)
-    if isinstance(result, Run | Surface | Unfinished) and result.data:
+    if isinstance(result, Run | Surface | Cost | Unfinished) and result.data:
         return read(result.data.as_prices(str(path)), reading)
     if not (isinstance(result, Simulation) and result.finished):
         raise InputError(f"{path} holds no prices. Give market data, or a finished simulation.")

@@ -10,6 +10,7 @@ from slob.errors import InputError
 from slob.jobs.commands import FromMemory
 from slob.price_impact.request import OrderRequest
 from slob.price_impact.study import ImpactStudy
+from slob.results.cost import Cost
 from slob.results.hdf5 import is_hdf5
 from slob.results.impact import CalibrationUsed, Impact
 from slob.results.load import load
@@ -18,12 +19,12 @@ from slob.results.run import Run
 
 
 def unless_stored(schedule: object) -> object:
-    """Read the schedule out of an earlier impact result, or pass any other through."""
+    """Read the schedule out of an earlier result, or pass any other through."""
     if not isinstance(schedule, str | os.PathLike):
         return schedule
     if not (Path(schedule).is_file() and is_hdf5(Path(schedule))):
         return schedule
-    if not isinstance(result := load(schedule), Impact | NetFlowImpact):
+    if not isinstance(result := load(schedule), Cost | Impact | NetFlowImpact):
         raise InputError(
             f"{schedule} holds no schedule. Give a table, or a finished impact result."
         )

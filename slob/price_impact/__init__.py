@@ -8,5 +8,6 @@ The work passes through the modules in this order:
    the mean over the noise, and `refinement` takes the limit of ever finer lattices.
 4. `outcome` turns the answers into the `records` that a result stores.
 
-`laws` has the known formulas, and `statistics` summarises a stored result.
+`laws` has the known formulas, and `statistics` summarises a stored result. `linear_book` solves
+the book of those formulas under any schedule, for `slob.cost`.
 """

@@ -19,17 +19,24 @@ MAX_BARS = 100_000
 ScheduleSource: TypeAlias = "PathLike | pd.DataFrame | ArrayLike"
 
 
+def read_volumes(schedule: ScheduleSource, *, has_duration: bool) -> Floats:
+    """Read the volume of each of a schedule's rows, negative to sell.
+
+    Rows that go by the clock are refused, unless the user has said how long they last together.
+    """
+    if isinstance(schedule, str | os.PathLike) or hasattr(schedule, "columns"):
+        from slob.price_impact.schedule_table import read_schedule  # pandas is slow to import
+
+        return read_schedule(schedule, has_duration, MAX_BARS)
+    return finite_numbers("schedule", schedule)
+
+
 def volumes_by_bar(schedule: ScheduleSource, bars: int | None) -> Floats:
     """Read a schedule into the volume of each bar, negative to sell.
 
     Each row is one bar. If `bars` is given, the rows are instead equal slices of that many bars.
     """
-    if isinstance(schedule, str | os.PathLike) or hasattr(schedule, "columns"):
-        from slob.price_impact.schedule_table import read_schedule  # pandas is slow to import
-
-        volumes = read_schedule(schedule, bars is not None, MAX_BARS)
-    else:
-        volumes = finite_numbers("schedule", schedule)
+    volumes = read_volumes(schedule, has_duration=bars is not None)
     if bars is not None and bars != len(volumes):
         done = np.concatenate([[0], np.cumsum(volumes)])
         bar_ends = np.linspace(0, len(volumes), int(bars) + 1)

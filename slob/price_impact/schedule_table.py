@@ -95,5 +95,6 @@ def _require_even(table: CellTable, rows: pd.DataFrame, column: int, has_duratio
     if not has_duration:
         raise InputError(
             f"{table.source} goes by {table.label(column)}, but the model counts bars. Give "
-            f"--bars, the number of bars that its {len(rows):,} rows cover together."
+            f"--bars, the number of bars that its {len(rows):,} rows cover together; or, to "
+            "`slob cost`, give their time as --over."
         )

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import singledispatch
 
 from slob.inference.diagnostics import Estimate, PredictiveBand
+from slob.reporting.cost_tables import cost_blocks
 from slob.reporting.flow_tables import holdout_table, net_flow_blocks
 from slob.reporting.glossary import values_in_words
 from slob.reporting.tables import Block, Figure, Flag, TextTable, figures
 from slob.results.check import Check
+from slob.results.cost import Cost
 from slob.results.impact import Impact, banded
 from slob.results.net_flow import NetFlowImpact
 from slob.results.result import Result
@@ -156,6 +158,7 @@ def _impact(result: Impact) -> Iterator[Block]:
 
 
 blocks_of.register(NetFlowImpact, net_flow_blocks)
+blocks_of.register(Cost, cost_blocks)
 
 
 def comparison_table(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import singledispatch
 
-from slob.figures import book, check, facts, flow, impact, net_flow, posterior, surface
+from slob.figures import book, check, cost, facts, flow, impact, net_flow, posterior, surface
 from slob.inference.samplers.pool import Generation
 from slob.reporting.blocks import blocks_of
 from slob.reporting.flow_tables import HOLDOUT_KEY
@@ -11,6 +11,7 @@ from slob.reporting.glossary import meaning
 from slob.reporting.page import Commands, Findings, Part, Section, render
 from slob.reporting.tables import TextTable
 from slob.results.check import Check
+from slob.results.cost import Cost
 from slob.results.flow_findings import REPLAYED
 from slob.results.impact import Impact
 from slob.results.net_flow import NetFlowImpact
@@ -102,6 +103,11 @@ def _impact(result: Impact) -> Iterator[Section]:
 @sections_of.register
 def _net_flow(result: NetFlowImpact) -> Iterator[Section]:
     yield Section("The move", [*tables_of(result), *net_flow.charts(result).values()])
+
+
+@sections_of.register
+def _cost(result: Cost) -> Iterator[Section]:
+    yield Section("The orders", [*tables_of(result), *cost.charts(result).values()])
 
 
 def _priors(result: Result) -> Iterator[Part]:

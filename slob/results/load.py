@@ -10,6 +10,7 @@ from slob.errors import InputError
 from slob.files import PathLike
 from slob.results.check import Check
 from slob.results.codec import StoredFile
+from slob.results.cost import Cost
 from slob.results.impact import Impact
 from slob.results.net_flow import NetFlowImpact
 from slob.results.result import Result, Stamp, Unfinished
@@ -21,7 +22,7 @@ Kind = TypeVar("Kind", bound=Result)
 Source = Result | PathLike
 
 KINDS: dict[str, type[Result]] = {
-    kind.KIND: kind for kind in (Simulation, Run, Surface, Check, Impact)
+    kind.KIND: kind for kind in (Simulation, Run, Surface, Check, Impact, Cost)
 }
 # Most of a file, and of the time to read it. A comparison of many shows none of them.
 DETAILS = ("posterior", "prices", "returns", "times", "trace", "expected")
@@ -39,8 +40,9 @@ def load(path: PathLike) -> Result:
     Returns
     -------
     Result
-        A `Run`, `Simulation`, `Surface`, `Check`, `Impact` or `NetFlowImpact`, as its function
-        returned. A job that has nothing to show yet gives a bare result with its progress.
+        A `Run`, `Simulation`, `Surface`, `Check`, `Cost`, `Impact` or `NetFlowImpact`, as its
+        function returned. A job that has nothing to show yet gives a bare result with its
+        progress.
 
     Examples
     --------
