@@ -106,10 +106,15 @@ def _doubts(posterior: YBelief, fills: Fills, market: Market, excess: float) -> 
             "volatility explains, so they count for less. Check that they are from this market, "
             "and from a time like the data's."
         )
+    if over := int(np.count_nonzero(fills.size > market.daily_volume * fills.days)):
+        yield (
+            f"In {counted(over, 'fill')}, the size is more than the market usually trades in that "
+            "time, where the law is untested. Check the units of the sizes and the durations."
+        )
     if market.half_spread_bp is None:
         yield (
             "The data has no quotes, so the spread that the fills paid counts as impact, and "
-            "raises Y. Give data with bids and asks to tell the two apart."
+            "raises Y. Do not add it again. Give data with bids and asks to tell the two apart."
         )
     ours, theirs = (each.quantiles([0.05, 0.95]) for each in (posterior, literature()))
     if np.ptp(ours) > np.ptp(theirs):

@@ -1,5 +1,6 @@
 """Reads a table of a user's own past orders, with a row for each whole order."""
 
+import os
 import re
 from contextlib import suppress
 from typing import Any
@@ -54,6 +55,8 @@ NAMES = {
 
 def read_table(source: Any, market: Market) -> Fills:
     """Read each order's size, duration and slippage from a file or a DataFrame."""
+    if not isinstance(source, str | os.PathLike | pd.DataFrame):
+        raise InputError(f"fills must be a path or a DataFrame, not a {type(source).__name__}.")
     if isinstance(source, pd.DataFrame) and source.empty:
         raise InputError("The table of fills is empty. Give a row for each past order.")
     with opened(source, "table of fills") as table:

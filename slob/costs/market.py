@@ -23,7 +23,7 @@ SHORTEST_DAY = 4 * HOUR  # data with less than this in a day is taken to cover o
 LEAST_RETURNS = 5  # that do not overlap
 ROUGH = 0.1  # a volatility with a larger relative standard error earns a note
 
-_PART = r"(\d*\.?\d+) *([A-Za-z]+),? *"
+_PART = r"(\d+(?:\.\d+)?|\.\d+) *([A-Za-z]+),? *"
 
 
 @dataclass(frozen=True)

@@ -128,7 +128,7 @@ class Cost(Result):
 
     def findings(self) -> list[str]:
         findings = [self._origin_of_y(), *self.fill_notes, *self._beyond(), *self.market.notes]
-        if self.market.half_spread_bp is None:
+        if self.market.half_spread_bp is None and self.y_source != "fills":  # fills paid it
             findings.append(
                 "The data has no quotes, so the costs leave out the spread. Add half of it for an "
                 "order that takes the best price on offer."

@@ -24,6 +24,7 @@ from slob.options import chosen, take
 from slob.parallel.collective import collective
 from slob.results.cost import Cost, CostSettings
 from slob.results.result import Observed
+from slob.timeunits import MINUTE
 
 
 @collective
@@ -89,7 +90,10 @@ def cost(
     """
     job_options, reading = take(JobOptions, options), reading_from(options)
     prices = read_series(data, reading)
-    market = measure_market(prices, daily_volume)
+    # Longer bars than the data's own would only blur its figures. They still time a schedule.
+    coarsened = reading.bar and (prices.bar or 0) > MINUTE
+    finest = read_series(data, replace(reading, bar="1min")) if coarsened else prices
+    market = measure_market(finest, daily_volume)
     amounts = {"size": size, "money": money, "share": share}
     orders, typed = plan_orders(amounts, over, side, schedule, market, prices.bar)
     belief, past = literature(), None

@@ -1,9 +1,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import integrate, stats
 
+import slob
 from slob.costs.belief import CROSSOVER_WEIGHTS, CROSSOVERS, literature, wide_prior
 from slob.costs.fills import update
 from slob.costs.market import Market
@@ -60,7 +62,8 @@ def test_the_band_holds_the_truth_about_nine_times_in_ten(Y, noise):
     assert 0.85 < np.mean((low < Y) & (high > Y)) < 0.97
 
 
-def test_a_wide_scatter_is_noted():
+def test_a_wide_scatter_and_impossible_sizes_are_noted():
+    assert "In 500 fills, the size is more" in learn(made_up(0.7, 1, share=(2, 3))).notes[0]
     assert learn(made_up(0.7, 1)).notes == ()
     assert "scatter 3." in learn(made_up(0.7, 1, noise=3.3)).notes[0]
 
@@ -71,3 +74,20 @@ def test_slippage_with_the_wrong_sign_or_unit_is_refused():
     for factor, cause in [(-1, "seems reversed"), (moves, "price's move"), (100, "Y of about")]:
         with pytest.raises(InputError, match=cause):
             learn(replace(fills, slippage=factor * fills.slippage))
+
+
+@pytest.mark.parametrize("Y", [0.2, 1.5])
+def test_cost_learns_y_from_a_file_of_prices_paid(tmp_path, Y):
+    rng = np.random.default_rng(3)
+    times = pd.date_range("2024-01-01", periods=20 * 1440, freq="min")
+    mid = 50 * np.exp(rng.normal(0, 0.02 / np.sqrt(1440), len(times)).cumsum())
+    quotes = pd.DataFrame({"time": times, "bid": mid * 0.9998, "ask": mid * 1.0002})
+    fills = made_up(Y, 4, count=5000, share=(0.15, 0.25))
+    signs = np.where(fills.sold, -1, 1)
+    table = {"qty": signs * fills.size, "duration_h": 24 * fills.days, "arrival_price": 50.0}
+    table["average_price"] = 50 * (1 + signs * fills.slippage)
+    pd.DataFrame(table).to_csv(tmp_path / "fills.csv")
+    order = {"share": 0.05, "over": "1h", "daily_volume": 1e6}
+    learned = slob.cost(quotes, **order, fills=tmp_path / "fills.csv")
+    assert learned.y_source == "fills"
+    assert learned.estimate.Y.mean[0] == pytest.approx(Y, abs=0.09)  # three standard errors

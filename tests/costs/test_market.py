@@ -119,3 +119,9 @@ def test_real_markets_have_the_same_figures_in_other_bars(market, name, hours):
     assert fine.day == hours * HOUR
     assert coarse.daily_volatility == pytest.approx(fine.daily_volatility, rel=0.05)
     assert coarse.daily_volume == pytest.approx(fine.daily_volume, rel=0.01)
+
+
+def test_a_longer_bar_changes_no_cost():
+    bars = minutes(STOCK, days=3)
+    usual, hourly = (slob.cost(bars, share=0.05, over="1h", bar=bar) for bar in (None, "1h"))
+    assert hourly.orders == usual.orders
