@@ -46,16 +46,14 @@ class Coverage(TypedDict):
     verdict: Literal["calibrated", "too narrow", "too wide", "too few trials"]
 
 
-def draw_truth(problem: Problem, seed: int, trial: int) -> tuple[Floats, Floats]:
-    """Draw a trial's parameters from the prior, and simulate their returns.
+def truth_levels(problem: Problem, trials: int, seed: int) -> Floats:
+    """Give each trial a row of the prior's levels, at which its true parameters lie.
 
-    Trials follow a randomly shifted Kronecker sequence: each is a fair draw, and together they
-    cover the prior evenly, which steadies the figures that are averaged over them.
+    The rows are a Latin hypercube. Each is a fair draw, and together they cover every parameter's
+    prior evenly, which steadies the figures that are averaged over them.
     """
-    count = len(problem.prior.names)
-    strides = 2 ** (np.arange(1, count + 1) / (count + 1))  # no whole multiples of them cancel
-    levels = (generator(seed, "truths").random(count) + trial * strides) % 1
-    return simulate_truth(problem, levels, seed, trial)
+    rng, shape = generator(seed, "truths"), (trials, len(problem.prior.names))
+    return (rng.random(shape).argsort(axis=0) + rng.random(shape)) / trials
 
 
 def simulate_truth(
@@ -123,10 +121,11 @@ def run_full_trials(
     say: Callable[[str], None],
 ) -> Scores:
     """Calibrate each trial's data in turn. A later trial that is refused is left out."""
+    levels = truth_levels(problem, trials, seed)
     for trial in range(state.attempted, trials):
         say(f"Trial {trial + 1} of {trials}.")
         try:
-            truth, returns = draw_truth(problem, seed, trial)
+            truth, returns = simulate_truth(problem, levels[trial], seed, trial)
             own_seed = derive_seed(seed, "trial", trial)
             sampler = PmcSampler.set_up(problem, returns, options, own_seed, runner.threads)
             sample = sampler.sample(runner, state.sampler)

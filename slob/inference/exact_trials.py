@@ -10,13 +10,13 @@ import numpy as np
 
 from slob.arrays import Floats, Integers
 from slob.errors import Hopeless
-from slob.inference.coverage import Scores, score, simulate_truth
+from slob.inference.coverage import Scores, score, simulate_truth, truth_levels
 from slob.inference.problem import Problem
 from slob.inference.samplers.base import Sampling
 from slob.inference.samplers.tempering import TemperingSampler, TooCold
 from slob.parallel.batch import Batch
 from slob.parallel.steps import Answered, OnThisThread, Runner, answer_all
-from slob.seeds import derive_seed, generator
+from slob.seeds import derive_seed
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,7 @@ def run_exact_trials(
     state: ExactTrialsState,
 ) -> tuple[Scores, int]:
     """Give the scores of the trials that reached a posterior, and the cost of all the trials."""
-    # The truths are a Latin hypercube, which is even in every parameter however many there are.
-    rng, shape = generator(seed, "truths"), (trials, len(problem.prior.names))
-    levels = (rng.random(shape).argsort(axis=0) + rng.random(shape)) / trials
+    levels = truth_levels(problem, trials, seed)
     batch = Batch(_Trials(problem, options, seed), range(trials), {"levels": levels})
     found = answer_all(runner, batch, state.trials, "trials")
     scored = found[~np.isnan(found.rank[:, 0])]

@@ -10,7 +10,7 @@ import numpy as np
 
 from slob.arrays import Columns, Floats, Integers
 from slob.inference.adjustment import Unadjusted, adjust
-from slob.inference.coverage import MAX_TRIALS, Scores, draw_truth, score
+from slob.inference.coverage import MAX_TRIALS, Scores, score, simulate_truth, truth_levels
 from slob.inference.distances import find_distance
 from slob.inference.distances.base import Distance, DistanceFitter
 from slob.inference.failures import require_few_failures
@@ -125,21 +125,22 @@ def run_table_trials(
 ) -> Scores:
     """Infer every trial's truth from one table."""
     # No trial is this one, so it can stand for the data in statistics that need some.
-    _, stand_in = draw_truth(problem, seed, MAX_TRIALS)
+    _, stand_in = simulate_truth(problem, truth_levels(problem, 1, seed)[0], seed, MAX_TRIALS)
     kind = find_distance(options.distance)
     fitter = DistanceFitter(kind, problem, stand_in, options.replicates, seed)
     task = _Trials(build_table(runner, fitter, options, state.table))
-    return answer_all(runner, Batch(task, range(trials)), state.trials, "trials")
+    batch = Batch(task, range(trials), {"levels": truth_levels(problem, trials, seed)})
+    return answer_all(runner, batch, state.trials, "trials")
 
 
 @dataclass(frozen=True)
 class _Trials:
     table: ReferenceTable
 
-    def __call__(self, numbers: Integers) -> Scores:
-        return Scores.concatenate([self._trial(number) for number in numbers.tolist()])
+    def __call__(self, numbers: Integers, levels: Floats) -> Scores:
+        return Scores.concatenate(list(map(self._trial, numbers.tolist(), levels)))
 
-    def _trial(self, number: int) -> Scores:
+    def _trial(self, number: int, levels: Floats) -> Scores:
         problem = self.table.fitter.problem
-        truth, returns = draw_truth(problem, self.table.fitter.seed, number)
+        truth, returns = simulate_truth(problem, levels, self.table.fitter.seed, number)
         return score(problem, truth, *self.table.infer(returns))

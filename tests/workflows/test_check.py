@@ -13,6 +13,15 @@ def test_an_honest_posterior_covers_the_truth():
         assert figures["verdict"] == "calibrated"
 
 
+@pytest.mark.parametrize("full", [False, True])
+def test_the_truths_fill_every_prior_however_many_there_are(full, flob_run):
+    options = {"distance": "madwe", "particles": 20, "max_simulations": 60, "T": 50, "seed": 1}
+    priors = dict.fromkeys(["a", "b", "k"], (0, 1))
+    checked = slob.check(flob_run, trials=6, full=full, priors=priors, quiet=True, **options)
+    for name in priors:
+        assert sorted((6 * checked.trials[name].truth).astype(int)) == list(range(6))
+
+
 def test_flags_a_posterior_made_too_narrow():
     checked = slob.check(trials=100, replicates=10, **SMALL | {"max_simulations": 8000})
     assert {each["verdict"] for each in checked.parameters.values()} == {"too narrow"}
