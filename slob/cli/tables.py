@@ -7,7 +7,7 @@ import rich.table
 from rich.console import JustifyMethod
 
 from slob.cli.output import console, print_json
-from slob.reporting.blocks import ESTIMATES_KEY, blocks_of, comparison_table
+from slob.reporting.blocks import blocks_of, comparison_key, comparison_table
 from slob.reporting.tables import TextTable
 from slob.results.result import Result
 
@@ -22,7 +22,8 @@ def print_result(result: Result, *, as_json: bool) -> None:
 
 def print_comparison(results: Sequence[Result]) -> None:
     """Print one table, with a row for each result."""
-    print_blocks([comparison_table(results, [str(each.path) for each in results]), ESTIMATES_KEY])
+    table = comparison_table(results, [str(each.path) for each in results])
+    print_blocks([table, *comparison_key(results)])
 
 
 def print_blocks(blocks: Iterable[str | TextTable]) -> None:

@@ -82,8 +82,8 @@ def observe(
     require_calibratable(prices, MIN_RETURNS)
     model, held_out = model or default_model(prices), 0
     if isinstance(model, DrivenModel):
-        require_sound_flow(prices, model.name)
         held_out = count_held_out(len(prices.returns), holdout, MIN_RETURNS)
+        require_sound_flow(prices, model.name, len(prices.returns) - held_out)
         problem = _driven_problem(prices, held_out, model, fixed, priors)
     elif holdout is None:
         problem = _problem(prices, model, fixed, priors)

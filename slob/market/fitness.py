@@ -3,8 +3,12 @@
 import numpy as np
 
 from slob.errors import InputError
-from slob.market.bars.totals import signs_seem_reversed
+from slob.market.bars.totals import REVERSED, signs_seem_reversed
 from slob.series import Prices
+from slob.words import spell
+
+LEAST_NET_SHARE = 1e-3  # of the volume, which the bars' net flows exceed in any real market
+ONE_SIDED_BARS = 40  # so many net flows of one sign, and none of the other, are no accident
 
 
 def require_calibratable(prices: Prices, least_returns: int) -> None:
@@ -13,9 +17,12 @@ def require_calibratable(prices: Prices, least_returns: int) -> None:
         raise InputError(message)
 
 
-def require_sound_flow(prices: Prices, model: str) -> None:
-    """Refuse a series that lacks the signed volume which drives `model`, or has it upside down."""
-    if prices.flow is None:
+def require_sound_flow(prices: Prices, model: str, fitted: int) -> None:
+    """Refuse a series that lacks the signed volume which drives `model`, or has a wrong one.
+
+    The first `fitted` returns are those that the model is to learn from.
+    """
+    if prices.flow is None or prices.volume is None:
         has = "no volume" if prices.volume is None else "a volume, but no signs"
         notes = "".join(f" Reading noted that {note.removesuffix('.')}." for note in prices.notes)
         raise InputError(
@@ -26,13 +33,34 @@ def require_sound_flow(prices: Prices, model: str) -> None:
             "quotes, as from TAQ. Give one of those, or name the column with --flow, --taker-side "
             "or --maker-side, or fit the prices alone with --model svlob."
         )
+    flow, volume = (prices.by_return(each)[:fitted] for each in (prices.flow, prices.volume))
+    if (net := np.abs(flow).sum()) < LEAST_NET_SHARE * volume.sum():
+        size = f"only {spell(100 * net / volume.sum(), 2)}% of the volume" if net else "always zero"
+        raise InputError(
+            f"The net flow in the bars of {prices.source} that are fitted is {size}, so {model} "
+            f"could learn nothing from it. The volume is signed by {prices.signs}. Either the "
+            "trades have no signs there, or the volume is in other units than the flow, such as "
+            "money. Choose the columns with --volume and --flow, or other bars with --start."
+        )
+    if np.count_nonzero(flow) >= ONE_SIDED_BARS and (flow.min() >= 0 or flow.max() <= 0):
+        raise InputError(
+            f"The flow in the bars of {prices.source} that are fitted is never "
+            f"{'negative' if flow.max() > 0 else 'positive'}, so it cannot be buys less sells, and "
+            f"a fit would mean nothing. The volume is signed by {prices.signs}. If that is only "
+            "the volume bought, the flow is twice that, less the whole volume. Choose another "
+            "column with --flow."
+        )
     if signs_seem_reversed(prices):
+        remedy = (
+            "The file's own signs seem right, so leave out --signs reversed"
+            if str(prices.signs).endswith(REVERSED)
+            else "If that is sells less buys, or the resting order's side, read the file with "
+            "--signs reversed (a column of sides can also be named with --maker-side)"
+        )
         raise InputError(
             f"The signs in {prices.source} seem reversed: the price tends to fall when the flow is "
             f"positive. In {model} buying raises the price, so a fit would mean nothing. The "
-            f"volume is signed by {prices.signs}. If that is sells less buys, or the resting "
-            "order's side, read the file with --signs reversed (a column of sides can also be "
-            "named with --maker-side)."
+            f"volume is signed by {prices.signs}. {remedy}."
         )
 
 

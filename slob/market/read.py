@@ -8,7 +8,7 @@ from typing import Any
 from slob.errors import InputError
 from slob.market.bars.build import make_bars
 from slob.market.bars.spacing import BarGrid, choose_grid
-from slob.market.bars.totals import counted_once, volume_notes
+from slob.market.bars.totals import REVERSED, counted_once, volume_notes
 from slob.market.bars.window import within_window
 from slob.market.options import Reading, choose_label
 from slob.market.tables.paths import File
@@ -49,7 +49,7 @@ def ticks_and_grid(parts: list[Ticks], reading: Reading) -> tuple[Ticks, BarGrid
         except InputError:  # the window has quotes, but no trade
             return replace(ticks, trades=None), grid
         if reading.signs == "reversed" and trades.flow is not None:
-            trades = replace(trades, flow=-trades.flow, signs=f"{trades.signs}, reversed")
+            trades = replace(trades, flow=-trades.flow, signs=f"{trades.signs}{REVERSED}")
         ticks = replace(ticks, trades=counted_once(trades) if grid.spacing >= MINUTE else trades)
     return ticks, grid
 

@@ -1,5 +1,6 @@
 """What a posterior of `flob` expects of each return, and how well that holds out of sample."""
 
+import warnings
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,15 +11,17 @@ from slob.market.options import Reading
 from slob.market.read import read
 from slob.models.flob.books import WIDEST_LANES
 from slob.models.flob.model import Flob
-from slob.models.flob.tape import Means, Tape, read_tape
+from slob.models.flob.tape import MEMORY, Means, Tape, read_tape
 from slob.models.values import count_rows, some_rows
 from slob.order_flow.holdout import Scores, score
 from slob.parallel.batch import Batch
 from slob.parallel.steps import Runner
 from slob.parallel.threads import count_threads
 from slob.timeunits import format_duration
+from slob.words import spell
 
 MOST_DRAWS = 256  # of the posterior, behind an expectation
+FOREIGN_VOLUME = 30  # a mean volume this many times the fitted one, or as small, is suspect
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,13 @@ def predict_returns(draws: Values, data: object, bar: int | None) -> Floats:
     if not len(prices.returns):
         return np.zeros(0)
     tape = read_tape(prices.description(), Means.among(draws))
+    if len(tape) >= MEMORY and not 1 / FOREIGN_VOLUME < tape.volume.mean() < FOREIGN_VOLUME:
+        warnings.warn(
+            f"The mean volume of {prices.source} is {spell(tape.volume.mean(), 2)} times that of "
+            "the bars that were fitted. If it is in other units, or of another market, these "
+            "predictions mean nothing. Convert its volume and flow, or calibrate flob to it.",
+            stacklevel=3,
+        )
     return expectations(Flob(), draws, tape).run(count_threads(None)).mean
 
 

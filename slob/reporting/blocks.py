@@ -24,6 +24,10 @@ ESTIMATES_KEY = (
     "that is undecided because its run ended too soon. Both follow the prior, so do not compare "
     "them between files."
 )
+EVIDENCE_KEY = (
+    "These runs did not all fit the same returns. Compare the log evidence only between runs that "
+    "did, because it depends on the data far more than on the model."
+)
 MARKS = {"identified": "", "not identified": "*", "undecided": "?"}
 
 
@@ -94,10 +98,16 @@ def _band_cells(band: PredictiveBand) -> list[str]:
 
 def _estimate_cells(each: Estimate) -> list[str]:
     truth = [each["truth"]] if "truth" in each else []
-    numbers = [*truth, each["mean"], each["sd"], each["q05"], each["q50"], each["q95"]]
+    quantiles = [_quantile(x, each) for x in (each["q05"], each["q50"], each["q95"])]
     width = "" if each["spread"] is None else f"{each['spread']:4.0%}"
     verdict = Flag(f"{width}, {each['verdict']}") if each["identified"] is False else width
-    return [*figures(numbers, each["sd"]), verdict]
+    return [*figures([*truth, each["mean"], each["sd"]], each["sd"]), *quantiles, verdict]
+
+
+def _quantile(value: float, estimate: Estimate) -> Figure:
+    """Spell a quantile. That of a positive value with a long tail is never rounded to zero."""
+    text = known_to(value, estimate["sd"])
+    return Figure(spell(value, 1) if estimate["q05"] > 0 and not text.strip("0.") else text)
 
 
 @blocks_of.register
@@ -187,6 +197,14 @@ def comparison_table(
     )
     headings = ["file", *known, *keys, *names, *evidence, "facts matched"]
     return TextTable([*[""] * numbered, *headings], rows)
+
+
+def comparison_key(results: Sequence[Result]) -> list[str]:
+    """Say how to read the table that compares those results."""
+    runs = [each for each in results if isinstance(each, Run) and _evidence(each)]
+    # An outline has no returns, but their count and their size to nine digits tell them apart.
+    fitted = {(run.data.fitted, f"{run.data.facts['std']:.8e}") for run in runs}
+    return [ESTIMATES_KEY, *[EVIDENCE_KEY] * (len(fitted) > 1)]
 
 
 def _symbol_and_date(result: Result) -> dict[str, str | None]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from slob.figures.comparison import FEW, estimates, estimates_by_label, fit
 from slob.inference.diagnostics import Estimate
-from slob.reporting.blocks import ESTIMATES_KEY, comparison_table
+from slob.reporting.blocks import comparison_key, comparison_table
 from slob.reporting.page import Commands, Findings, Part, Section, render
 from slob.reporting.sections import command_for, lead_of, sections_of, tables_of
 from slob.reporting.tables import TextTable
@@ -70,12 +70,12 @@ def _sections(results: Sequence[Result], whole: Callable[[int], Result]) -> Iter
     files: list[Part] = [f"In {folder}:", table] if folder else [table]
     runs = {number: each for number, each in enumerate(results, 1) if isinstance(each, Run)}
     if runs:
-        tables = [*files, ESTIMATES_KEY] if len(results) <= FEW else [_overview(runs)]
+        tables = [*files, *comparison_key(results)] if len(results) <= FEW else [_overview(runs)]
         yield Section("Estimates", [*tables, estimates(runs)])
         yield Section("Fit", [fit(runs)] if any(run.fit for run in runs.values()) else [])
         yield Section("Findings", [_findings(runs)])
     if not runs or len(results) > FEW:
-        yield Section("Files", [*files, ESTIMATES_KEY] if runs else files)
+        yield Section("Files", [*files, *comparison_key(results)] if runs else files)
     others = [place for place in range(len(results)) if place + 1 not in runs]
     for place in others[:MOST_DRAWN]:
         result = whole(place)

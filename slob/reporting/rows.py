@@ -18,12 +18,18 @@ COLUMNS = (
 
 
 def row_of(result: Result) -> Row:
-    """Give the usual columns, then one for each figure of each parameter, such as `sigma_mean`."""
+    """Give the usual columns, then one for each figure of each parameter, such as `sigma_mean`.
+
+    Any held-out scores come last, as in `holdout_kyle_r2`.
+    """
     summary = result.summary()
     row = {column: summary.get(column) for column in COLUMNS}
     if isinstance(result, Run | Check):
         for name, figures in result.parameters.items():
             row |= {f"{name}_{figure}": value for figure, value in figures.items()}
+    if isinstance(result, Run) and result.flow_fit:
+        for name, scores in result.flow_fit.holdout.items():
+            row |= {f"holdout_{name}_{key}": score for key, score in vars(scores).items()}
     return row
 
 

@@ -80,11 +80,11 @@ def on_failures(failures: int, simulations: int, fixed: Mapping[str, float]) -> 
         )
 
 
-def on_cut_short(effective: float, particles: int) -> Iterator[str]:
+def on_cut_short(effective: float, wanted: int) -> Iterator[str]:
     """Say that the budget ended a run of tempering after it had reached the posterior."""
     yield (
         f"The budget ran out when the particles were worth {effective:,.0f} independent draws, "
-        f"with {particles:,} or more wanted. The sampler may not have found all of the posterior, "
+        f"with {wanted:,} wanted. The sampler may not have found all of the posterior, "
         "so the intervals and the evidence are rough. Raise --max-simulations, and add --resume."
     )
 

@@ -76,7 +76,7 @@ def on_holdout(holdout: Mapping[str, Scores], held_out: int) -> Iterator[str]:
     if scored:
         verdicts = " ".join(_on_horizon(bars, each) for bars, each in scored.items())
         yield f"The last {counted(held_out, 'return')} were held out, and scored by r2. {verdicts}"
-    if scored.get(1, {}).get("flob", 1) <= 0:
+    if round(100 * scored.get(1, {}).get("flob", 1)) <= 0:  # as the score is shown
         yield (
             "flob predicts the held-out returns no better than a forecast of zero does. Either the "
             "flow says little of this price, or the market changed. Do not rely on this fit."
@@ -100,21 +100,24 @@ def _on_horizon(bars: int, r2: Mapping[str, float]) -> str:
 
 
 def on_response(parameters: Mapping[str, Estimate], mean_volume: float) -> Iterator[str]:
-    """Put flob's derived values into words. One that cannot vary in a run is not among them."""
+    """Put flob's derived values into words, but for any that are fixed or owed to the prior."""
+    measured = {name for name, each in parameters.items() if each["identified"] is not False}
 
     def known(name: str, scale: float = 1) -> str:
         mean, sd = scale * parameters[name]["mean"], scale * parameters[name]["sd"]
+        if parameters[name]["verdict"] is None:  # the spread of point estimates is no uncertainty
+            return spell(mean, 2)
         return f"{known_to(mean, sd)} ± {known_to(sd, sd)}"
 
-    if "move_bp" not in parameters:
+    if "move_bp" not in measured:
         return
     text = (
         f"A net flow of one bar's mean volume, {spell(mean_volume)}, has gone with a move of "
         f"{known('move_bp')} basis points (move_bp)."
     )
-    if "exponent" in parameters:
+    if "exponent" in measured:
         text += f" The move grows as the flow to the power {known('exponent')} (exponent)."
-    if "left_after_hour" in parameters:
+    if "left_after_hour" in measured:
         text += f" After an hour, {known('left_after_hour', 100)}% is left (left_after_hour)."
     yield f"{text} Public flow carries news, so this is not the cost of your own order."
 
@@ -135,8 +138,16 @@ def on_little_data(data: Observed, parameters: Mapping[str, Estimate]) -> Iterat
     spreads = {name: parameters[name]["spread"] for name in BOOK if name in parameters}
     widths = [f"{name} {each:.0%}" for name, each in spreads.items() if each is not None]
     learnt = f" Against its prior, each posterior's width is: {listed(widths)}." if widths else ""
+    if within_a_day:
+        verdict = (
+            "which is a day of trading or less, so little was learnt about the book, and that "
+            "little may not hold on another day"
+        )
+    else:
+        verdict = "which is few to learn the book from"
+    a_week_will_do = data.bar is not None and FEW_RETURNS * data.bar <= 7 * DAY
+    wanted = "a week of bars" if a_week_will_do else f"{FEW_RETURNS:,} returns"
     yield (
-        f"Only {counted(data.fitted, 'return')} were fitted"
-        f"{', which is a day of trading or less' * within_a_day}, so little was learnt about the "
-        f"book, and that little may not hold on another day.{learnt} Give a week of bars or more."
+        f"Only {counted(data.fitted, 'return')} were fitted, {verdict}.{learnt} Give {wanted} or "
+        "more."
     )

@@ -16,7 +16,7 @@ from slob.inference.samplers import find_sampler
 from slob.inference.samplers.approximate import AbcSampling
 from slob.inference.samplers.base import Sampling
 from slob.inference.samplers.pool import Generation
-from slob.inference.samplers.tempering import REACHED, TemperedGeneration
+from slob.inference.samplers.tempering import REACHED, TemperedGeneration, effective_wanted
 from slob.inference.weighted import effective_sample_size
 from slob.models.flob.model import Flob
 from slob.order_flow.fit import MOST_DRAWS, FlowFit, predict_returns
@@ -197,6 +197,7 @@ class Run(Result):
 
         The expectation is a mean over up to 256 draws of the posterior. The data is scaled by the
         mean volume and the mean move of the part that was fitted, and the books start at rest.
+        A warning is given if the data's mean volume is 30 times the fitted one, or a 30th of it.
 
         Parameters
         ----------
@@ -312,7 +313,8 @@ class Run(Result):
         settings, effective = self.settings, self.effective_sample_size
         if not isinstance(settings, AbcSampling):
             if not self.settled:
-                yield from findings.on_cut_short(effective or 0, settings.particles)
+                wanted = effective_wanted(settings.particles, len(self.names))
+                yield from findings.on_cut_short(effective or 0, wanted)
             yield from findings.on_failed_likelihoods(self.failures, self.simulations)
             return
         if self.finished and not self.settled:

@@ -1,5 +1,6 @@
 """`flob` through the commands: its data, its held-out part, its findings and its refusals."""
 
+import csv
 import json
 import shlex
 from dataclasses import replace
@@ -12,6 +13,7 @@ from slob.cli.main import run as main
 from slob.models.flob.tape import read_tape
 from slob.order_flow.fit import FlowFit
 from slob.order_flow.holdout import Scores
+from slob.reporting.blocks import blocks_of
 
 HELD = {"nu": 5, "steepness": 0.05, "J": 0.02, "J_slow": 0.006, "a": 0, "b": 0, "k": 0, "dof": 30}
 QUICK = {"fixed": HELD, "particles": 20, "seed": 1, "quiet": True}
@@ -113,8 +115,65 @@ def test_data_without_sound_flow_is_refused(signed_bars):
     upside_down = signed_bars.assign(signed_flow=-signed_bars.signed_flow)
     with pytest.raises(slob.InputError, match=r"seem reversed.*--signs reversed"):
         slob.calibrate(upside_down, "flob", **QUICK)
+    with pytest.raises(slob.InputError, match="leave out --signs reversed"):
+        slob.calibrate(signed_bars, "flob", signs="reversed", **QUICK)
     mended = slob.calibrate(upside_down, "flob", signs="reversed", **QUICK)
     assert mended.data.flow.tolist() == signed_bars.signed_flow.tolist()
+
+
+def test_a_flow_that_cannot_be_buys_less_sells_is_refused(signed_bars):
+    flow, volume = signed_bars.signed_flow, signed_bars.volume
+    for columns, cause in (
+        ({"signed_flow": flow.where(flow.index > 200, 0)}, "always zero"),
+        ({"volume": 1e4 * volume}, r"only 0.003\d?% of the volume.*other units"),
+        ({"signed_flow": (volume + flow) / 2}, "never negative"),
+        ({"signed_flow": (flow - volume) / 2}, "never positive"),
+    ):
+        with pytest.raises(slob.InputError, match=cause):
+            slob.calibrate(signed_bars.assign(**columns), "flob", holdout=0.5, **QUICK)
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1e3])
+def test_predict_warns_of_volume_in_other_units(unit, run, signed_bars):
+    other = {name: unit * signed_bars[name] for name in ("volume", "signed_flow")}
+    with pytest.warns(UserWarning, match="in other units"):
+        run.predict(signed_bars.assign(**other))
+
+
+def test_a_spreadsheet_has_the_held_out_scores(run, flob_run, capsys):
+    assert main(["show", str(flob_run), "--csv"]) == 0
+    (row,) = csv.DictReader(capsys.readouterr().out.splitlines())
+    assert float(row["holdout_kyle_r2_15"]) == run.flow_fit.holdout["kyle"].r2_15
+    assert row["holdout_flob_r2_60"] == ""
+
+
+def test_the_evidence_of_other_returns_is_not_to_be_compared(
+    signed_bars, flob_run, tmp_path, capsys
+):
+    for first, warned in ((0, False), (200, True)):
+        out = tmp_path / f"{first}.h5"
+        slob.calibrate(signed_bars[first : first + 201], "flob", out=out, **QUICK)
+        assert main(["show", str(flob_run), str(out)]) == 0
+        assert ("did not all fit the same returns" in capsys.readouterr().out) == warned
+
+
+def test_only_derived_values_that_were_learnt_are_put_into_words(run):
+    def with_prior_of(name):
+        draws = np.resize(run.prior[name], len(run.weights))
+        return said(replace(run, values=run.values | {name: draws}))
+
+    assert "(move_bp)" in with_prior_of("exponent")
+    assert "(exponent)" not in with_prior_of("exponent")
+    assert "has gone with" not in with_prior_of("move_bp")
+
+
+def test_no_quantile_of_a_positive_value_is_shown_as_zero(run):
+    wide = {name: np.resize(each, len(run.weights)) for name, each in run.prior.items()}
+    table = list(blocks_of(replace(run, values=wide)))[1]
+    lowest = {row[0]: row[table.headings.index("5%")] for row in table.rows}
+    for name in ("D", "steepness", "J_slow", "mu"):
+        true = np.quantile(run.prior[name], 0.05)
+        assert float(lowest[name].replace(",", "")) == pytest.approx(true, rel=0.6, abs=0)
 
 
 def test_what_flob_cannot_do_is_refused(run):
@@ -136,6 +195,22 @@ def test_little_data_is_named_until_there_are_days_of_it(run):
     assert "Only 200 returns were fitted, which is a day of trading or less" in said(run)
     longer = json.dumps(json.loads(run.data.description) | {"returns": 7400})
     assert "Only" not in said(replace(run, data=replace(run.data, description=longer)))
+
+
+def test_years_of_daily_bars_are_not_told_to_give_a_week(signed_bars):
+    daily = signed_bars.assign(time=np.datetime64("2020-01-01") + np.arange(401))
+    text = said(slob.calibrate(daily, "flob", **QUICK))
+    assert "Only 400 returns were fitted, which is few" in text
+    assert "Give 2,000 returns or more" in text
+
+
+def test_a_score_that_is_shown_as_nothing_is_not_to_be_relied_on(run):
+    scores = run.flow_fit.holdout | {"flob": Scores(0.001)}
+    assert "Do not rely" in said(replace(run, flow_fit=replace(run.flow_fit, holdout=scores)))
+
+
+def test_a_run_cut_short_names_the_effective_size_that_it_needed(run):
+    assert "with 440 wanted" in said(replace(run, stop_reason="the simulation budget was spent"))
 
 
 def test_a_rival_that_is_ahead_is_named(run):

@@ -88,6 +88,11 @@ class TemperingState:
     done: bool = False
 
 
+def effective_wanted(particles: int, parameters: int) -> int:
+    """Give N, the effective sample size at which a run with that many parameters is done."""
+    return max(particles, LEAST_A_PARAMETER * parameters)
+
+
 @dataclass
 class Tempering:
     """The steps of population Monte Carlo with tempering."""
@@ -98,7 +103,7 @@ class Tempering:
     state: TemperingState
 
     def __post_init__(self) -> None:
-        self.wanted = max(self.options.particles, LEAST_A_PARAMETER * len(self.likelihood.order))
+        self.wanted = effective_wanted(self.options.particles, len(self.likelihood.order))
         self.state.next_look = self.state.next_look or self._in_blocks(self.wanted)
 
     def ask(self) -> Batch[Evaluations] | None:

@@ -9,6 +9,8 @@ from slob.market.ticks.record import Ticks
 from slob.series import Prices
 from slob.timeunits import MINUTE
 
+REVERSED = ", reversed"  # ends the account of signs that --signs has turned over
+
 
 def with_totals(prices: Prices, ticks: Ticks, closes: Integers) -> Prices:
     """Give each bar its volume, flow and spread. `closes` has the tick that closes each bar."""
