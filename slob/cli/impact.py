@@ -21,7 +21,7 @@ def impact(
     set_: o.Set = None,
     size: Annotated[
         list[float] | None,
-        Option(metavar="Q...", help="In the book's units; in shares for flob, or with --volume."),
+        Option(metavar="Q...", help="In the book's units, or in the data's for flob."),
     ] = None,
     share: o.Share = None,
     bars: Annotated[int | None, Option(help="How long the order lasts.")] = None,
@@ -30,7 +30,7 @@ def impact(
         Path | None,
         Option(metavar="FILE.csv", help="A volume for each bar. --size or --share rescales it."),
     ] = None,
-    volume: Annotated[float | None, Option(help="The real shares traded in a bar.")] = None,
+    volume: Annotated[str | None, Option(hidden=True)] = None,  # only to be refused
     after: Annotated[
         int | None,
         Option(help="Bars from the order's end to `permanent`.  [default: until it settles]"),
@@ -40,10 +40,13 @@ def impact(
     ] = None,
     json: o.Json = False,
 ) -> None:
-    """Measure the price impact and the cost of orders, or the move that goes with a net flow."""
+    """Measure how a model's price responds to orders, or the move that goes with a net flow."""
     from slob.cli.tables import print_result
+    from slob.price_impact.request import refuse_volume
     from slob.workflows.impact import impact
 
+    if volume is not None:
+        refuse_volume()
     result = impact(
         source,
         model,
@@ -52,7 +55,6 @@ def impact(
         bars=bars,
         side=side,
         schedule=schedule,
-        volume=volume,
         after=after,
         draws=draws,
         fixed=o.values_from(set_),

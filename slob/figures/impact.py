@@ -100,7 +100,7 @@ def against_size(result: Impact) -> Chart:
     Returns
     -------
     Chart
-        One panel, with the square-root law and the rule of thumb where they apply.
+        One panel, with the square-root law and the limit without cancellation where they apply.
 
     Examples
     --------
@@ -113,9 +113,10 @@ def against_size(result: Impact) -> Chart:
     curve = result.outcome.curve
     by_participation = result.settings.unit == "share" and not result.settings.volume
     sizes = 100 * curve.share[0] if by_participation else curve.size[0]
+    impact_unit = "move of the log price × price" if result.fixed.get("log") else "price"
     laws = (
-        (curve.law, "square-root law", INK, "--"),
-        (curve.rule_of_thumb, "rule of thumb", GREY, ":"),
+        (curve.law, "limit without cancellation", INK, "--"),
+        (curve.rule_of_thumb, "square-root law", GREY, ":"),
     )
 
     def draw(axes: Axes) -> None:
@@ -129,13 +130,14 @@ def against_size(result: Impact) -> Chart:
                 axes.plot(sizes, peaks.mean(axis=0), dashes, color=colour, label=label)
         unit = "% of the volume traded" if by_participation else result.size_unit
         axes.set(xscale="log", yscale="log", title="Impact against size")
-        axes.set(xlabel=f"size ({unit})", ylabel="|impact| (price)")
+        axes.set(xlabel=f"size ({unit})", ylabel=f"|impact| ({impact_unit})")
 
     caption = (
         "Impact bends towards a square root only for an order that outweighs the volume traded "
         "and ends well within 1/nu bars. Otherwise the book refills, and impact is proportional to "
-        "size. The dashed line, for steady orders, is the law of a book that cancels nothing. The "
-        "dotted one is volatility·√(size / volume a bar)."
+        "size. The dashed line, for steady orders, is the model's limit in a book that cancels "
+        "nothing. The dotted one is the square-root law of real orders, volatility·√(size / volume "
+        "a bar)."
     )
     return Chart([draw], caption, WIDE)
 

@@ -40,7 +40,7 @@ def plan_orders(
     volumes = np.ones(1)
     if schedule is not None:
         volumes = read_volumes(unless_stored(schedule), has_duration=over is not None)
-    request = request_orders(given.get(unit), None, None, side, volumes, None)
+    request = request_orders(given.get(unit), None, None, side, volumes)
     if over is not None:
         several = isinstance(over, Iterable) and not isinstance(over, str)
         durations = [str(each) for each in (over if several else [over])]

@@ -41,7 +41,6 @@ def order_options(
         "bars": bars,
         "side": None if side == "buy" else side,
         "schedule": Path(schedule) if isinstance(schedule, str | os.PathLike) else None,
-        "volume": request.market_volume,
     }
     if schedule is not None and not options["schedule"]:
         # The result keeps the schedule's shape, and the orders' sizes carry their side.

@@ -155,11 +155,6 @@ def plan_net_flow(
     The arguments are those of `slob.price_impact.study.plan_study`.
     """
     assert model.tape is not None
-    if request.market_volume:
-        raise InputError(
-            "flob knows the market's volume from its data, and its sizes are in the data's own "
-            "units already. Leave out --volume."
-        )
     if after is not None:
         require_count("after", after, 0, MAX_BARS)
     order = Metaorder(request.weights, SETTLING_BARS if after is None else int(after))

@@ -23,13 +23,23 @@ def traded_volume(diffusion: Floats, values: Values) -> Floats:
     return values["lam"] * length * (a * (digamma(a / 4 + 0.5) - digamma(a / 4)) / 2 - 1)
 
 
+def slow_impact(diffusion: Floats, values: Values) -> Floats:
+    """Return the permanent impact of each unit of a slow order."""
+    from scipy.special import polygamma
+
+    a = np.sqrt(values["nu"] / diffusion) / values["mu"]
+    # This is the integral of (1 + a·u)·exp(-a·u)·sech²(u) over u > 0.
+    depth = a**2 * (polygamma(1, a / 4) - polygamma(1, a / 4 + 0.5)) / 8 - 1
+    return values["nu"] / (values["lam"] * depth)
+
+
 def settling_bars(values: Values) -> Floats:
     """Return the bars after which what an order left in the book has nearly all been cancelled."""
     return np.ceil(SETTLING_LIFETIMES / np.asarray(values["nu"]))
 
 
 def rule_of_thumb(volatility: Floats, participation: Floats, bars: int) -> Floats:
-    """Return the market's usual estimate of peak impact: volatility·√(size / volume in a bar)."""
+    """Return the peak impact under the square-root law: volatility·√(size / volume in a bar)."""
     return volatility * np.sqrt(participation * bars)
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 from slob.arrays import Floats
 
 # "book" is the model's own unit of volume, "share" is a fraction of the volume that is traded
-# while the order lasts, and "shares" is a number of real shares.
+# while the order lasts, and "shares" is a number of real shares, for flob and in files of 0.1.
 SizeUnit = Literal["book", "share", "shares"]
 
 
@@ -22,7 +22,7 @@ class ImpactSettings:
     values: dict[str, float | Floats]  # an array, with a number for each draw, if the value varies
     amounts: Floats  # the size of each order in `unit`, negative to sell
     unit: SizeUnit
-    volume: float | None = None  # the real shares that the market trades in a bar
+    volume: float | None = None  # the market's real shares in a bar; only files of 0.1 have it
     schedule: Floats  # each bar's part of an order; the magnitudes add up to 1
     after: int  # the bars from the order's end to the reading of permanent impact
     refine: bool  # whether the lattice was refined to its limit
@@ -39,21 +39,24 @@ class OrderImpacts:
     error: Floats  # the error that refinement left, as a fraction of the peak
     dx: Floats  # the spacing of the finest lattice that was used
     path: Floats  # (draws, orders, times), the impact at each stored time
-    size: Floats  # in real shares if the market's volume was given, or else in the book's units
+    size: Floats  # in the book's units, or in real shares if the settings have a `volume`
     share: Floats  # the participation: the size over the volume traded while the order lasts
-    rule_of_thumb: Floats  # volatility·√(size / volume in a bar)
+    rule_of_thumb: Floats  # the square-root law: volatility·√(size / volume in a bar)
 
 
 @dataclass(frozen=True)
 class ImpactCurve:
-    """Impact against size, over every positive size simulated. Each field is (draws, sizes)."""
+    """Impact against size, over every positive size simulated. Each field is (draws, sizes).
+
+    Under `log`, an impact here is the move of the log price times the price.
+    """
 
     size: Floats
     share: Floats
     peak: Floats
     permanent: Floats
     rule_of_thumb: Floats
-    law: Floats | None = None  # the peak under the square-root law, if the order is steady
+    law: Floats | None = None  # the peak in the limit without cancellation, if the order is steady
 
 
 @dataclass(frozen=True)
@@ -74,8 +77,9 @@ class Cautions:
     unconverged: Floats  # refinement stopped before its error was small enough
     noisy: Floats  # the most paths allowed left too large a standard error
     pinned: Floats  # the price moved by less than a cell, with too little noise to free it
-    outrun: Floats  # the price came near the lattice's top speed of one cell in a step
+    outrun: Floats  # the price came near the lattice's top speed
     unsettled: Floats  # permanent impact was read before the price had settled
+    discounted: Floats | None = None  # the order costs less than if it were traded slowly
 
 
 @dataclass(frozen=True)

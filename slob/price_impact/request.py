@@ -1,12 +1,13 @@
 """The orders that a user asks about, after they have been checked."""
 
 from dataclasses import dataclass
+from typing import NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from slob.arrays import Floats
-from slob.errors import InputError, require_count, require_known, require_number
+from slob.arrays import Floats, Integers
+from slob.errors import InputError, require_count, require_known
 from slob.price_impact.records import SizeUnit
 from slob.price_impact.schedule import MAX_BARS, ScheduleSource, finite_numbers, volumes_by_bar
 
@@ -21,7 +22,6 @@ class OrderRequest:
     weights: Floats  # each bar's part of an order, as in `Metaorder`
     amounts: Floats  # the size of each order in `unit`, negative to sell
     unit: SizeUnit
-    market_volume: float | None  # the real shares that the market trades in a bar, if given
 
     @property
     def magnitudes(self) -> Floats:
@@ -34,13 +34,26 @@ class OrderRequest:
             return np.union1d(distinct, distinct[-1] * np.array([0.5, 2]))
         return distinct
 
+    @property
+    def columns(self) -> Integers:
+        """The index of each order's amount in `magnitudes`."""
+        return np.searchsorted(self.magnitudes, np.abs(self.amounts))
+
     def in_book_units(self, amounts: Floats, traded: Floats) -> Floats:
         """Convert amounts to (draws, sizes), given the volume that each book trades in a bar."""
         if self.unit == "share":
             return np.outer(traded * len(self.weights), amounts)
-        if self.market_volume:
-            return np.outer(traded / self.market_volume, amounts)
         return np.outer(np.ones_like(traded), amounts)
+
+
+def refuse_volume() -> NoReturn:
+    """Tell whoever gives `impact` the market's volume which command prices real shares."""
+    raise InputError(
+        "impact no longer takes --volume (in Python, volume=), because a model that was fitted to "
+        "prices alone cannot say what real shares cost. For that, run `slob cost DATA --size "
+        "SHARES --over 1h` (in Python, slob.cost). Leave out --volume to see a model's response: "
+        "give the order with --share, or for flob with --size in the data's own units."
+    )
 
 
 def request_orders(
@@ -49,7 +62,6 @@ def request_orders(
     bars: int | None,
     side: str,
     schedule: "ScheduleSource | None",
-    volume: float | None,
 ) -> OrderRequest:
     """Check the arguments of `slob.impact` that describe the orders, and combine them."""
     require_known("side", side, SIDES)
@@ -57,9 +69,6 @@ def request_orders(
         raise InputError("Give the orders by --size or by --share, not by both.")
     if bars is not None:
         require_count("bars", bars, 1, MAX_BARS)
-    require_number("volume", volume or 0)
-    if volume is not None and not 0 < volume < np.inf:
-        raise InputError(f"--volume is the shares traded in a bar: give one above 0, not {volume}.")
     name, given = ("size", size) if share is None else ("share", share)
     if schedule is not None:
         volumes = volumes_by_bar(schedule, bars)
@@ -80,5 +89,5 @@ def request_orders(
         )
     # A schedule of sells becomes a schedule of buys with a negative amount.
     sign = -1 if only_sells else 1
-    unit: SizeUnit = "share" if share is not None else "shares" if volume else "book"
-    return OrderRequest(sign * volumes / gross, sign * SIDES[side] * amounts, unit, volume)
+    unit: SizeUnit = "share" if share is not None else "book"
+    return OrderRequest(sign * volumes / gross, sign * SIDES[side] * amounts, unit)

@@ -13,9 +13,10 @@ from slob.arrays import Floats, Values
 from slob.errors import InputError, require_count
 from slob.models.book import BookModel, ConvergentBookModel
 from slob.models.values import each_path, one_path
-from slob.price_impact.laws import settling_bars, traded_volume
+from slob.price_impact.laws import settling_bars, slow_impact, square_root_law, traded_volume
 from slob.price_impact.metaorder import Metaorder
 from slob.price_impact.records import ImpactSettings
+from slob.price_impact.refinement import halving_lattices
 from slob.price_impact.request import OrderRequest
 from slob.price_impact.schedule import MAX_BARS
 from slob.price_impact.simulator import ImpactSimulator
@@ -69,6 +70,35 @@ class ImpactStudy:
         """Each of `sizes` over the volume that the book trades while the order lasts."""
         return self.sizes / (self.order.bars * self.traded[:, None])
 
+    @cached_property
+    def slow_impacts(self) -> Floats:
+        """The permanent impact that each of `sizes` would have if it were traded slowly."""
+        return self.sizes * slow_impact(self.derived["diffusion"], self.values)[:, None]
+
+    @cached_property
+    def top_speed(self) -> Floats:
+        """For each draw, how far one cell in a step goes in a bar, on its finest lattice."""
+        values = self.values
+        if model := self.refined_model:
+            lattices = (
+                halving_lattices(model, one_path(values, draw), self.order, int(after))
+                for draw, after in enumerate(self.watched)
+            )
+            values = {**values, "dx": np.array([each[-1].values["dx"] for each in lattices])}
+        return values["dx"] * self.model.schemes(values).steps_per_bar
+
+    @cached_property
+    def speeds(self) -> Floats:
+        """The move that each of `sizes` calls for in its busiest bar, over `top_speed`.
+
+        The move is the larger of two: that of eating into a book which has had no time to refill,
+        and that of sliding along a book which has.
+        """
+        busiest = np.abs(self.order.weights).max()
+        eating = square_root_law(self.sizes * busiest / self.traded[:, None])
+        eating *= np.sqrt(self.derived["diffusion"])[:, None]
+        return np.maximum(eating, self.slow_impacts * busiest) / self.top_speed[:, None]
+
     def settings(self) -> ImpactSettings:
         """Describe the study as its result stores it."""
         return ImpactSettings(
@@ -77,7 +107,6 @@ class ImpactStudy:
             values={**one_path(self.values, 0), **self.varied},
             amounts=self.request.amounts,
             unit=self.request.unit,
-            volume=self.request.market_volume,
             schedule=self.order.weights,
             after=self.order.after,
             refine=self.refined_model is not None,
@@ -151,8 +180,8 @@ def plan_study(
     if np.max(study.participation) > MAX_PARTICIPATION:
         raise InputError(
             f"An order is over {MAX_PARTICIPATION:,.0f} times the volume that the book trades "
-            "meanwhile. If its size is in real shares, give the market's shares a bar with "
-            "--volume."
+            "meanwhile. Sizes are in the book's own units. For what real shares cost, use "
+            "`slob cost`."
         )
     if study.varied:
         return study

@@ -154,17 +154,21 @@ def _impact(result: Impact) -> Iterator[Block]:
         + f"Sizes are in {result.size_unit}, and impacts in price units. The permanent impact is "
         f"read {counted(settings.after, 'bar')} after the order ends. {result.meaning_of_bands}"
     )
-    headings = ["size", "of volume", "peak", "permanent", "cost a unit", "cost in bp"]
+    headings = ["size", "of volume", "peak", "square-root law", "permanent", "cost a unit"]
+    in_bp, in_money = result.has_market_costs, bool(settings.volume)
     rows = (
         [
             Figure(spell(order["size"])),
             Figure(f"{spell(100 * abs(order['share']), 3)}%"),
-            *map(banded, (order["peak"], order["permanent"], order["cost"], order.get("cost_bp"))),
-            *([banded(order["total_cost"])] if settings.volume else []),
+            banded(order["peak"]),
+            Figure(spell(order["square_root_law"], 2)),
+            *map(banded, (order["permanent"], order["cost"])),
+            *[banded(order.get("cost_bp"))] * in_bp,
+            *[banded(order.get("total_cost"))] * in_money,
         ]
         for order in result.orders
     )
-    yield TextTable([*headings, *["total cost"] * bool(settings.volume)], rows)
+    yield TextTable([*headings, *["cost in bp"] * in_bp, *["total cost"] * in_money], rows)
 
 
 blocks_of.register(NetFlowImpact, net_flow_blocks)

@@ -97,7 +97,7 @@ def _check(result: Check) -> Iterator[Section]:
 
 @sections_of.register
 def _impact(result: Impact) -> Iterator[Section]:
-    yield Section("Impact and cost", [*tables_of(result), *impact.charts(result).values()])
+    yield Section("The model's response", [*tables_of(result), *impact.charts(result).values()])
 
 
 @sections_of.register

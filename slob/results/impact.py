@@ -20,11 +20,17 @@ CAUTIONS = {
     "{}, which widens the bands. Raise --draws for a steadier mean.",
     "pinned": "The price moves by less than one cell of the lattice for {}, and there is little "
     "noise to free it, so the lattice distorts the answer. Use svlob, and leave dx unset.",
-    "outrun": "The price nears the lattice's top speed of one cell in a step for {}, so the impact "
-    "is understated. Use svlob, and leave dx unset.",
+    "outrun": "The price nears the lattice's top speed for {}, so the impact is understated, and "
+    "haste may look cheaper than it is. Use svlob, and leave dx unset.",
     "unsettled": "The price may still be moving when the permanent impact is read, for {}. It "
     "settles in about 6/nu bars: set --after to that for the final value.",
+    "discounted": "Trading fast is cheaper than trading slowly for {}, because the model's book "
+    "gives way less to a large, fast order. Markets do not, so choose a schedule with `slob cost`.",
 }
+OLD_COSTS = (
+    "Do not trade on this result's costs in basis points or money. An earlier version of slob "
+    "worked them out from a model whose priors set their size. Use `slob cost` instead."
+)
 POINT_ESTIMATES = (
     "The run holds point estimates, not a posterior: the bands show the spread of its starts, and "
     "are no measure of uncertainty. For that, calibrate without --method nelder-mead."
@@ -44,7 +50,8 @@ class OrderSummary(TypedDict):
 
     size: float
     share: float
-    rule_of_thumb: float
+    square_root_law: float
+    rule_of_thumb: float  # the same figure, under the name that version 0.1 gave it
     peak: Banded
     permanent: Banded
     cost: Banded
@@ -92,7 +99,9 @@ class Impact(Result):
     outcome
         Every draw's figures, under the names that they have in the result file.
     price : float
-        The price that costs in basis points are set against.
+        The price from which the orders start.
+    has_market_costs : bool
+        Whether `orders` have costs in basis points and money, as only files of version 0.1 do.
 
     Examples
     --------
@@ -110,6 +119,7 @@ class Impact(Result):
     settings: ImpactSettings
     outcome: records.ImpactOutcome = stored(layout="inline")
     price: float
+    has_market_costs: bool = True
     calibration: CalibrationUsed | None = None
 
     @property
@@ -191,10 +201,10 @@ class Impact(Result):
         }
 
     def findings(self) -> list[str]:
-        findings = [
+        findings = [OLD_COSTS] * self.has_market_costs + [
             CAUTIONS[name].format(self._which(affected))
             for name, affected in vars(self.outcome.cautions).items()
-            if affected.any()
+            if affected is not None and affected.any()
         ]
         if self.exponent:
             low, high = self.band(self.outcome.curve.size).mean[[0, -1]]
@@ -212,10 +222,12 @@ class Impact(Result):
         def mean(draws: Floats) -> float:
             return float(f"{self.band(draws).mean:.14g}")  # a size reads as it was typed
 
+        law = mean(found.rule_of_thumb[:, column])
         order = OrderSummary(
             size=mean(size),
             share=mean(found.share[:, column]),
-            rule_of_thumb=mean(found.rule_of_thumb[:, column]),
+            square_root_law=law,
+            rule_of_thumb=law,
             peak=self._banded(found.peak[:, column]),
             permanent=self._banded(found.permanent[:, column]),
             cost=self._banded(cost),
@@ -224,7 +236,7 @@ class Impact(Result):
             noise=float(found.noise[:, column].max()),
             drivers=statistics.drivers(self.varied, found.peak[:, column]),
         )
-        if self.price > 0:
+        if self.has_market_costs and self.price > 0:
             order["cost_bp"] = self._banded(1e4 * cost / self.price)
         if self.settings.volume:
             order["total_cost"] = self._banded(cost * np.abs(size))
@@ -262,11 +274,12 @@ class Impact(Result):
         findings = []
         if not self.calibration.is_posterior:
             findings.append(POINT_ESTIMATES)
-        peak, rule = abs(order["peak"]["mean"]), abs(order["rule_of_thumb"])
-        if rule and not 0.5 < peak / rule < 2:
+        peak, law = abs(order["peak"]["mean"]), abs(order["square_root_law"])
+        if law and not 0.5 < peak / law < 2:
             findings.append(
-                f"The largest order's peak is {spell(peak / rule, 2)} times the rule of thumb, "
-                f"volatility·√(size / volume a bar) = {spell(rule, 2)}. The model was fitted to "
-                "prices alone: check its scale against real executions."
+                f"The largest order's peak is {spell(peak / law, 2)} times that of the square-root "
+                f"law, volatility·√(size / volume a bar) = {spell(law, 2)}. The model was fitted "
+                "to prices alone, so its priors set its scale. For what a real order costs, use "
+                "`slob cost`."
             )
         return findings

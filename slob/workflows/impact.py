@@ -24,8 +24,10 @@ from slob.order_flow.net_flow import plan_net_flow
 from slob.parallel.batch import Batch
 from slob.parallel.collective import collective
 from slob.parallel.steps import Answered, answer_all
-from slob.price_impact.outcome import collect_outcome, in_price_units
-from slob.price_impact.request import request_orders
+from slob.price_impact import limits
+from slob.price_impact.log_prices import in_price_units
+from slob.price_impact.outcome import collect_outcome
+from slob.price_impact.request import refuse_volume, request_orders
 from slob.price_impact.study import count_posterior_draws, plan_study
 from slob.price_impact.task import DrawImpacts
 from slob.results.impact import Impact, ImpactSettings
@@ -44,7 +46,6 @@ def impact(
     bars: int | None = None,
     side: str = "buy",
     schedule: object = None,
-    volume: float | None = None,
     after: int | None = None,
     draws: int | None = None,
     fixed: Mapping[str, float] | None = None,
@@ -53,6 +54,7 @@ def impact(
     """Measure how far orders move the price in a book model.
 
     Impact is the price with the order less the price without it, under the same random numbers.
+    It is an experiment on the model: `slob.cost` says what a real order costs.
     For a run of "flob" it is the move that has gone with such a net flow, on top of the observed
     flow, and is not the cost of one's own order.
 
@@ -64,7 +66,7 @@ def impact(
         "lob", "slob" or "svlob". By default it is the model of `source`, or else "slob".
         "flob" needs a `source`.
     size : float or list, optional
-        The size of each order, in the book's own units, or in real shares if `volume` is given.
+        The size of each order, in the book's own units.
         For "flob" it is in the data's own units of volume.
     share : float or list, optional
         In place of `size`, each order as a fraction of the volume traded while it lasts.
@@ -74,8 +76,6 @@ def impact(
         A negative size also sells.
     schedule : path, DataFrame or list, optional
         The volume to trade in each bar. `size` or `share` rescales it.
-    volume : float, optional
-        The real shares that the market trades in a bar.
     after : int, optional
         The bars from the order's end to the reading of permanent impact. By default it is read
         once the price has settled.
@@ -90,8 +90,14 @@ def impact(
     Returns
     -------
     Impact or NetFlowImpact
-        Its `orders` give each order's peak and permanent impact, with bands, and its cost unless
-        the model is "flob".
+        Its `orders` give each order's peak and permanent impact, with bands. Unless the model is
+        "flob", they also give its `cost`, the mean impact that it pays, in price units.
+
+    Raises
+    ------
+    InputError
+        If an order is too fast for the lattice, takes the price to zero, makes money from its own
+        impact, or costs far less than it would if it were traded slowly.
 
     Examples
     --------
@@ -104,7 +110,9 @@ def impact(
         source, model = None, source
     options, origin = take(JobOptions, values), Origin.of(source, model)
     run, given = origin.run, {**(fixed or {}), **values}
-    request = request_orders(size, share, bars, side, unless_stored(schedule), volume)
+    if given.pop("volume", None) is not None:
+        refuse_volume()
+    request = request_orders(size, share, bars, side, unless_stored(schedule))
     posterior = run.draw_values(count_posterior_draws(request, draws)) if run else {}
     numbers = {name: value for name, value in given.items() if not np.ndim(value)}
     orders = order_options(request, size if share is None else share, bars, side, schedule)
@@ -119,6 +127,7 @@ def impact(
         return measure_net_flow(planned, run, command, options, inputs)
 
     study = plan_study(find_book_model(origin.model), request, given, posterior, after, draws)
+    limits.require_within_top_speed(study)
     settings = ImpactSettings(**vars(study.settings()), model_code=origin.model.fingerprint or None)
     with Job(options, inputs) as job:
         state = job.begin(command, settings, Answered[DrawImpacts]())
@@ -127,14 +136,19 @@ def impact(
         batch = Batch(study.task(job.seed).measure, range(study.draws))
         outcome = collect_outcome(study, answer_all(job, batch, state, "draws"))
         price = float(run.data.prices[-1] if run else study.values["p0"][0])
+        in_the_book = outcome.orders
         if origin.model.moves_log_price(study.values):
-            outcome = in_price_units(outcome, price / study.values["p0"][0])
+            outcome = in_price_units(study, outcome, price)
+        limits.require_positive_price(study, outcome.orders, price)
+        limits.require_no_profit(study, outcome.orders)
+        limits.require_no_reward_for_haste(study, in_the_book)
         result = Impact(
             stamp=job.stamp,
             settings=settings,
             units=dict(origin.model.units),
             outcome=outcome,
             price=price,
+            has_market_costs=False,
             calibration=calibration_used(run, study) if run else None,
         )
         return job.finish(result)

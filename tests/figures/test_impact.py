@@ -18,6 +18,9 @@ def test_the_charts_draw_the_results_numbers():
     }
     assert drawn["time"]["sell 300%"][1].min() == peaks[1]
     np.testing.assert_allclose(drawn["size"]["peak"], [[10, 300], np.abs(peaks)])
+    laws = [abs(order["square_root_law"]) for order in result.orders]
+    np.testing.assert_allclose(drawn["size"]["square-root law"][1], laws)
+    assert "limit without cancellation" in drawn["size"]
     # The book is one lattice's, without the extrapolation to dx = 0.
     x, density = drawn["book"]["bar 5"]
     assert np.interp(0, -density, x) == pytest.approx(peaks[1], rel=0.05)

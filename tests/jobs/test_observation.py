@@ -114,8 +114,10 @@ def test_the_same_returns_give_the_same_posterior_whatever_the_trend_or_the_unit
 def test_impact_of_a_log_run_is_at_the_last_price():
     run = slob.calibrate(PRICES * np.exp(np.linspace(0, 1, 301)), **QUICK)
     options = {"share": 0.05, "bars": 5, "draws": 4, "seed": 1, "quiet": True}
-    (order,), (in_the_book,) = (slob.impact(run, log=log, **options).orders for log in (1, 0))
-    growth = run.data.prices[-1] / 50
-    for name in ("peak", "permanent", "cost"):
-        assert order[name]["mean"] == pytest.approx(growth * in_the_book[name]["mean"])
-    assert order["cost_bp"]["mean"] == pytest.approx(1e4 * in_the_book["cost"]["mean"] / 50)
+    logged, in_the_book = (slob.impact(run, log=log, **options).draws for log in (1, 0))
+    price = run.data.prices[-1]
+    for name in ("peak", "permanent", "path"):
+        assert logged[name] == pytest.approx(price * np.expm1(in_the_book[name] / 50))
+    # Along a nearly straight path, the exponential adds a third of the move to the mean paid.
+    convexity = 1 + in_the_book["peak"] / 50 / 3
+    assert logged["cost"] == pytest.approx(price * in_the_book["cost"] / 50 * convexity, rel=1e-3)

@@ -70,7 +70,7 @@ def test_it_is_called_what_it_is_and_can_be_made_again(flob_run, tmp_path, capsy
     [
         ({"share": 5}, "write 0.05 or 5%"),
         ({"size": 1e9}, "data's own units"),
-        ({"size": 1, "volume": 1000}, "Leave out --volume"),
+        ({"size": 1, "volume": 1000}, "slob cost"),
         ({"size": 1, "after": -1}, "after must be"),
         ({"size": 1, "J": [0.1, 0.2]}, "same length"),
     ],

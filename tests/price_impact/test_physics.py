@@ -3,7 +3,7 @@ import pytest
 from scipy.integrate import quad
 
 import slob
-from slob.price_impact import refinement
+from slob.price_impact import laws, refinement
 
 # Each of these has a diffusion of 2/3, and no noise.
 STILL = {
@@ -53,6 +53,12 @@ def test_refinement_reaches_the_formula_however_small_the_order(D, nu, mu):
     assert means(result, "permanent") == pytest.approx(slow_order(sizes, D, nu, mu), rel=0.01)
 
 
+@pytest.mark.parametrize(("D", "nu", "mu"), [(2 / 3, 0.5, 1), (0.8, 0.1, 5.5), (0.2, 0.9, 0.03)])
+def test_the_closed_form_of_a_slow_order_is_the_integral(D, nu, mu):
+    found = laws.slow_impact(D, {"nu": nu, "mu": mu, "lam": 2})
+    assert found == pytest.approx(slow_order(0.5, D, nu, mu))
+
+
 def test_refinement_reaches_the_square_root_law_and_its_cost_of_two_thirds():
     # The equation nears the law only as √(nu·bars): at nu = 1e-4 it is still 2% above it.
     result = impact("svlob", share=SHARES, bars=10, after=0, nu=1e-6, **STILL["svlob"])
@@ -64,7 +70,7 @@ def test_refinement_reaches_the_square_root_law_and_its_cost_of_two_thirds():
 
 
 def test_a_limit_on_refinement_is_reported(monkeypatch):
-    options = {"share": [0.1, 20], "bars": 5, "alpha": 0}
+    options = {"share": [0.1, 10], "bars": 5, "alpha": 0}
     monkeypatch.setattr(refinement, "MAX_UPDATES", 1)
     result = impact("svlob", **options)
     assert [order["lattice_error"] > 0.01 for order in result.orders] == [False, True]
@@ -104,7 +110,7 @@ def test_resets_make_temporary_impact_permanent():
 
 
 def test_a_large_order_meets_no_wall():
-    result = impact("lob", share=30, bars=100, L=20, M=40, draws=2)
+    result = impact("lob", share=3, bars=1000, L=20, M=40, draws=2)
     assert means(result, "peak") > 200
     assert "top speed" in result.findings()[0]
 
@@ -130,10 +136,9 @@ def test_after_is_when_permanent_is_read():
 def test_shares_need_no_lam_and_scale_with_the_currency():
     options = {"bars": 10, "alpha": 0}
     by_share = impact("svlob", share=0.05, **options)
-    real = impact("svlob", size=500, volume=1000, lam=7, D=100**2, mu=0.01, **options)
-    assert (real.orders[0]["size"], real.orders[0]["share"]) == (500, 0.05)
-    assert means(real, "cost") == pytest.approx(100 * means(by_share, "cost"), rel=1e-6)
-    assert means(real, "total_cost") == pytest.approx(500 * means(real, "cost"))
+    scaled = impact("svlob", share=0.05, lam=7, D=100**2, mu=0.01, **options)
+    assert scaled.draws["size"] == pytest.approx(700 * by_share.draws["size"])
+    assert means(scaled, "cost") == pytest.approx(100 * means(by_share, "cost"), rel=1e-6)
 
 
 def test_a_schedule_adds_up_its_parts_and_a_round_trip_costs_money():

@@ -10,7 +10,7 @@ from slob.price_impact.study import plan_study
 
 
 def test_a_draws_answer_depends_on_its_number_alone():
-    request = request_orders([1, 2], None, 3, "buy", None, None)
+    request = request_orders([1, 2], None, 3, "buy", None)
     study = plan_study(BUILT_IN["lob"], request, {"D": [1, 2, 3]}, {}, after=1, draws=None)
     task = study.task(seed=1)
     whole = task.measure(np.arange(study.draws))

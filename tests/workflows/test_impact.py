@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -60,6 +61,23 @@ def test_a_stopped_job_resumes_to_the_same_bits(command, same_result, tmp_path):
     same_result(stopped, whole)
 
 
+def test_the_option_volume_points_to_slob_cost(command):
+    options = ["--size", 500, "--bars", 5, "--volume", "12,000"]
+    done = subprocess.run(command("impact", *options), capture_output=True, text=True, check=False)
+    assert done.returncode == 2 and "slob cost DATA" in done.stderr
+
+
+def test_only_files_of_the_first_release_have_costs_in_basis_points_and_money(tmp_path):
+    impact("lob", size=1, bars=5, sigma=0, out=tmp_path / "new.h5")
+    old = Path(__file__).parents[1] / "data/format-1/impact-volume.h5"
+    for path, has_costs in (old, True), (tmp_path / "new.h5", False):
+        (order,) = slob.load(path).orders
+        page = slob.report(path, tmp_path / f"{path.stem}.html").read_text()
+        shown = [words in page for words in ("cost in bp", "total cost", "Do not trade on")]
+        assert [*shown, "cost_bp" in order, "total_cost" in order] == [has_costs] * 5
+        assert order["square_root_law"] == order["rule_of_thumb"] and "rule of thumb" not in page
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -68,10 +86,10 @@ def test_a_stopped_job_resumes_to_the_same_bits(command, same_result, tmp_path):
         ({"share": 0.1}, "not by both"),
         ({"bars": 2.5}, "whole number"),
         ({"size": np.nan}, "finite"),
-        ({"size": 1e12}, "--volume"),
+        ({"size": 1e12}, "slob cost"),
         ({"size": -1, "side": "sell"}, "marked twice"),
         ({"side": "short"}, "Unknown side"),
-        ({"volume": 0}, "above 0"),
+        ({"volume": 1000}, "slob cost"),
         ({"after": -1}, "after must be"),
         ({"draws": 10**6}, "draws must be"),
         ({"schedule": [0, 0]}, "trades nothing"),
