@@ -12,7 +12,7 @@ from numpy.polynomial import Chebyshev, chebyshev
 from slob.arrays import Floats
 from slob.costs.belief import CROSSOVERS
 from slob.costs.market import Market
-from slob.price_impact.laws import square_root_law
+from slob.price_impact.laws import no_cancellation_limit
 from slob.price_impact.linear_book import Response, respond
 
 STEADY = np.ones(1)
@@ -49,7 +49,7 @@ def unit_risk(schedule: Floats) -> float:
 
 
 def _steady(participations: Floats) -> Floats:
-    return square_root_law(participations.ravel()).reshape(participations.shape)
+    return no_cancellation_limit(participations.ravel()).reshape(participations.shape)
 
 
 def _against_steady(schedule: Floats, participations: Floats) -> Response:

@@ -38,12 +38,12 @@ def settling_bars(values: Values) -> Floats:
     return np.ceil(SETTLING_LIFETIMES / np.asarray(values["nu"]))
 
 
-def rule_of_thumb(volatility: Floats, participation: Floats, bars: int) -> Floats:
+def square_root_law(volatility: Floats, participation: Floats, bars: int) -> Floats:
     """Return the peak impact under the square-root law: volatility·√(size / volume in a bar)."""
     return volatility * np.sqrt(participation * bars)
 
 
-def square_root_law(participation: Floats) -> Floats:
+def no_cancellation_limit(participation: Floats) -> Floats:
     """Return a steady order's impact over √(diffusion·time), in a book with no cancellation.
 
     This is the constant A of Donier, Bonart, Mastromatteo and Bouchaud (2015). Their equation gives

@@ -4,7 +4,7 @@ import numpy as np
 
 from slob.arrays import Floats, Mask
 from slob.price_impact.averaging import TARGET_NOISE
-from slob.price_impact.laws import rule_of_thumb, settling_bars, square_root_law
+from slob.price_impact.laws import no_cancellation_limit, settling_bars, square_root_law
 from slob.price_impact.limits import MAX_SPEED, haste_discounts, high_speeds
 from slob.price_impact.records import (
     Cautions,
@@ -24,7 +24,7 @@ NOTABLE_DISCOUNT = 0.03
 def collect_outcome(study: ImpactStudy, answers: DrawImpacts) -> ImpactOutcome:
     """Make the records from the answers to all of the study's draws, in the draws' order."""
     volatility = study.derived["volatility"][:, None]
-    rule = rule_of_thumb(volatility, study.participation, study.order.bars)
+    rule = square_root_law(volatility, study.participation, study.order.bars)
     orders = _requested_orders(study, answers, rule)
     return ImpactOutcome(
         times=study.order.times[study.order.stored_indices],
@@ -58,7 +58,7 @@ def _curve(study: ImpactStudy, answers: DrawImpacts, rule: Floats) -> ImpactCurv
     kept, law = (study.request.magnitudes > 0) & (high_speeds(study) <= MAX_SPEED), None
     if study.order.is_steady:
         diffusion_length = np.sqrt(study.derived["diffusion"][:, None] * study.order.bars)
-        law = (square_root_law(study.participation) * diffusion_length)[:, kept]
+        law = (no_cancellation_limit(study.participation) * diffusion_length)[:, kept]
     return ImpactCurve(
         size=study.sizes[:, kept],
         share=study.participation[:, kept],

@@ -13,7 +13,7 @@ from slob.arrays import Floats, Values
 from slob.errors import InputError, require_count
 from slob.models.book import BookModel, ConvergentBookModel
 from slob.models.values import each_path, one_path
-from slob.price_impact.laws import settling_bars, slow_impact, square_root_law, traded_volume
+from slob.price_impact.laws import no_cancellation_limit, settling_bars, slow_impact, traded_volume
 from slob.price_impact.metaorder import Metaorder
 from slob.price_impact.records import ImpactSettings
 from slob.price_impact.refinement import halving_lattices
@@ -95,7 +95,7 @@ class ImpactStudy:
         and that of sliding along a book which has.
         """
         busiest = np.abs(self.order.weights).max()
-        eating = square_root_law(self.sizes * busiest / self.traded[:, None])
+        eating = no_cancellation_limit(self.sizes * busiest / self.traded[:, None])
         eating *= np.sqrt(self.derived["diffusion"])[:, None]
         return np.maximum(eating, self.slow_impacts * busiest) / self.top_speed[:, None]
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.integrate import quad
 
 from slob.models.builtin import BUILT_IN
-from slob.price_impact.laws import square_root_law, traded_volume
+from slob.price_impact.laws import no_cancellation_limit, traded_volume
 
 
 @pytest.mark.parametrize(("nu", "mu"), [(0.5, 1), (1e-4, 1), (0.9, 0.01), (0.05, 30)])
@@ -18,6 +18,6 @@ def test_traded_volume_is_the_resting_books_slope_times_its_diffusion(nu, mu):
 
 
 def test_square_root_law_has_the_published_constants_and_both_limits():
-    found = square_root_law(np.array([0.3, 3, 10, 1e-9, 1e7]))
+    found = no_cancellation_limit(np.array([0.3, 3, 10, 1e-9, 1e7]))
     expected = [0.16909, 1.56089, 3.86189, 1e-9 / np.sqrt(np.pi), np.sqrt(2e7)]
     np.testing.assert_allclose(found, expected, rtol=1e-4)

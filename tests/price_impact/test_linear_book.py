@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.linalg import solve_banded
 
-from slob.price_impact.laws import square_root_law
+from slob.price_impact.laws import no_cancellation_limit
 from slob.price_impact.linear_book import respond, response_to, steps_of
 
 
@@ -19,7 +19,7 @@ def test_a_steady_order_follows_the_square_root_law():
 
 def test_a_burst_is_a_short_steady_order():
     found = respond(np.array([0, 0, 1.0, 0]), np.array([1.0, 100]))
-    peak = square_root_law(np.array([4.0, 400])) / 2
+    peak = no_cancellation_limit(np.array([4.0, 400])) / 2
     assert found.peak == pytest.approx(peak, rel=3e-3)
     assert found.paid == pytest.approx(2 / 3 * peak, rel=3e-3)
 
