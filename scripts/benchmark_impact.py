@@ -1,4 +1,4 @@
-"""Prints the figures of docs/impact.md, and times an impact curve across each given posterior.
+"""Prints the figures of docs/impact-method.md, and times an impact curve for each given run.
 
 python scripts/benchmark_impact.py [RUN.h5...]
 """

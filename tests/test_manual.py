@@ -60,7 +60,8 @@ def test_the_examples_run(page, desk, cli, tmp_path, monkeypatch):
             for line in code.splitlines():
                 words = shlex.split(line, comments=True)
                 words = [found for word in words for found in glob.glob(word) or [word]]  # noqa: PTH207
-                if "klines.csv" in words:  # tempering has no result on so small a budget
+                # Tempering has no result on so small a budget.
+                if "calibrate" in words and "klines.csv" in words:
                     words += ["--particles", "50", "--max-simulations", "50000", "--seed", "1"]
                     words += [f"--set={each}" for each in HELD.split()]
                 if words[0] == "mpirun":
