@@ -12,7 +12,7 @@ from slob.costs.orders import Orders, solvable
 from slob.costs.response import unit_response, unit_risk
 from slob.errors import InputError
 
-CURVE_POINTS = 30
+CURVE_POINTS = 50
 CURVE_REACH = 10  # the curve goes this factor beyond the orders' shares, but not past 100%
 LARGEST_FACTOR = 1000  # by which an order may change the price
 

@@ -3,7 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from slob.arrays import Floats, Integers
+from slob.arrays import Floats, Integers, Mask
+from slob.costs.estimate import CURVE_REACH
 from slob.figures.chart import WIDE, Chart
 from slob.results.cost import BASIS_POINTS, Cost, price_move
 from slob.words import spell
@@ -45,9 +46,10 @@ def _against_size(result: Cost) -> Chart:
         for place, column in enumerate(_shown(settings.days)):
             days, colour = settings.days[column], f"C{place}"
             sizes = result.estimate.curve_shares * result.market.daily_volume * days
-            sign = np.sign(settings.sizes[0, column])
+            near = _near(sizes, np.abs(settings.sizes))
+            sizes, paid, sign = sizes[near], curve[near], np.sign(settings.sizes[0, column])
             mean, low, high = (
-                _cost_bp(result, each, days, sign) for each in (curve.mean, curve.q05, curve.q95)
+                _cost_bp(result, each, days, sign) for each in (paid.mean, paid.q05, paid.q95)
             )
             if not place:  # the bands are all alike, and would hide each other
                 axes.fill_between(sizes, low, high, color=colour, alpha=0.15, lw=0)
@@ -73,7 +75,9 @@ def _against_risk(result: Cost) -> Chart:
     def draw(axes: Axes) -> None:
         for place, size in enumerate(distinct[_shown(np.abs(distinct))]):
             days = abs(size) / (result.market.daily_volume * found.curve_shares)
-            cost = _cost_bp(result, found.curve_paid.mean, days, np.sign(size))
+            near = _near(days, settings.days)
+            days = days[near]
+            cost = _cost_bp(result, found.curve_paid.mean[near], days, np.sign(size))
             colour, own = f"C{place}", numbers.ravel()[sizes == size]
             label = f"{spell(abs(size))} shares"
             axes.plot(risk_of_a_day * np.sqrt(days), cost, color=colour, label=label)
@@ -93,6 +97,11 @@ def _shown(values: Floats) -> Integers:
     """Choose a few of the values, from the least to the greatest, and give their places."""
     places = np.linspace(0, len(values) - 1, min(len(values), MOST_LINES)).round().astype(int)
     return np.argsort(values, kind="stable")[places]
+
+
+def _near(values: Floats, asked: Floats) -> Mask:
+    """Mark the points of a curve that are within reach of the table's own values."""
+    return (values > asked.min() / CURVE_REACH) & (values < asked.max() * CURVE_REACH)
 
 
 def _cost_bp(result: Cost, unit_paid: Floats, days: Floats | float, sign: float) -> Floats:
