@@ -161,7 +161,7 @@ class Cost(Result):
         shares = np.array([order["share"] for order in self.orders]) / ROUNDING
         daily = np.array([order["daily_share"] for order in self.orders]) / ROUNDING
         bursts = (shares <= MEASURED_SHARE) & (shares * self._burst > MEASURED_SHARE)
-        beyond = "That is beyond what has been measured, and the true cost is likely to be higher."
+        beyond = "That is beyond what has been measured, and the law hardly charges for speed."
         cases = (
             (
                 shares > 1,

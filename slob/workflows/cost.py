@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 
 from slob.costs.belief import literature
 from slob.costs.estimate import estimate
-from slob.costs.fills import read_fills, update
 from slob.costs.market import measure_market
 from slob.costs.response import steady_paid
 from slob.jobs.commands import Command, FromMemory
@@ -98,6 +97,8 @@ def cost(
     orders, typed = plan_orders(amounts, over, side, schedule, market, prices.bar)
     belief, past = literature(), None
     if fills is not None:
+        from slob.costs.fills import read_fills, update  # SciPy is slow to import
+
         own = read_fills(fills, market)
         belief = update(belief, own, market, partial(steady_paid, market))
         past = {"size": own.size, "days": own.days, "slippage": own.slippage}
