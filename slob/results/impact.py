@@ -68,6 +68,8 @@ def banded(band: Banded | None) -> str:
     if band is None:
         return ""
     width = (band["q95"] - band["q05"]) / 2
+    if width < 1e-9 * abs(band["mean"]):  # such a band is only rounding error
+        return spell(band["mean"])
     mean, low, high = (known_to(each, width) for each in (band["mean"], band["q05"], band["q95"]))
     return mean if low == high else f"{mean} ({low} to {high})"
 

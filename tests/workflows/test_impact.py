@@ -9,6 +9,7 @@ import pytest
 
 import slob
 from slob import InputError
+from slob.results.impact import banded
 
 
 def impact(*arguments, **options):
@@ -103,3 +104,7 @@ def test_only_files_of_the_first_release_have_costs_in_basis_points_and_money(tm
 def test_bad_input_names_its_cause(options, message):
     with pytest.raises(InputError, match=message):
         impact(**{"size": 1, "bars": 5, **options})
+
+
+def test_a_band_of_rounding_error_is_printed_as_one_short_number():
+    assert banded({"mean": 1.0, "q05": 1 - 1e-16, "q95": 1.0}) == "1"
