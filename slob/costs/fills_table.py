@@ -41,10 +41,14 @@ NAMES = {
     "end": (f"(order)?{_END}(ed)?(at|time|datetime|timestamp|ts)?(utc)?",),
     "start date": (f"{_START}(date|day)",),
     "end date": (f"{_END}(date|day)",),
-    "arrival": (f"arrival(mid)?{_PRICE}?", f"(decision|benchmark|start)(mid|{_PRICE})"),
+    "arrival": (
+        f"arrival(mid)?{_PRICE}?",
+        f"(decision|benchmark|start)(mid|{_PRICE})",
+        f"(mid|{_PRICE}|mid{_PRICE})(at)?(arrival|start)",
+    ),
     "average": (
         f"(average|avg|mean)(fill|exec|execution)?{_PRICE}?|{_PRICE}(average|avg)",
-        f"(fill|filled|exec|executed|execution){_PRICE}",
+        f"(fill|filled|exec|executed|execution)({_PRICE}|vwap)|{_PRICE}paid",
         _PRICE,
     ),
     "bp": (f"{_SLIP}(bps?|basispoints)",),

@@ -30,6 +30,8 @@ def check(fills):
         "qty,seconds,cost %|1000,600,0.04|0,,|-2500,5400,-0.02",
         "OrderQty,FilledQty,duration,ArrivalPx,AvgPx|9,1000,0:10:00,50,50.02|9,-2500,1:30:00,50,50.01",
         "size;side;minutes;arrival;average price|1000;B;10;50,00;50,02|2500;S;90;50,00;50,01",
+        "size,minutes,mid_at_start,price_paid|1000,10,50,50.02|-2500,90,50,50.01",
+        "size,minutes,Price at Arrival,vwap,Fill VWAP|1000,10,50,51,50.02|-2500,90,50,51,50.01",
         "date,start,end,shares,is_bps|2024-03-07,10:00,10:10,1000,4|2024-03-08,14:00,15:30,2500,-2",
         f"start_time,end_time,size,cost_bp|{START[0]},2024-03-07 10:10,1000,4"
         f"|{START[1]},2024-03-11 10:00,2500,-2",
