@@ -22,6 +22,8 @@ STOCK_DAY = 390 * MINUTE  # the length of a day that the data does not show
 SHORTEST_DAY = 4 * HOUR  # data with less than this in a day is taken to cover only part of it
 LEAST_RETURNS = 5  # that do not overlap
 ROUGH = 0.1  # a volatility with a larger relative standard error earns a note
+# A day's volume times the price passes this in few markets whose volume counts shares.
+RARE_TURNOVER = 1e12
 
 _PART = r"(\d+(?:\.\d+)?|\.\d+) *([A-Za-z]+),? *"
 
@@ -63,14 +65,31 @@ def measure_market(prices: Prices, daily_volume: float | None = None) -> Market:
     returns = _overlapping_returns(prices, lag, bar)
     day = _day_of_long_bars(times, bar) if bar >= DAY else _day_of_sessions(prices, times, bar)
     spreads = np.zeros(0) if prices.spreads is None else prices.spreads[np.isfinite(prices.spreads)]
+    price, volume = float(prices.prices[-1]), _daily_volume(prices, daily_volume, bar, day)
+    notes = [day.note, *_doubts(times, bar, returns, lag)]
+    if daily_volume is None and price * volume > RARE_TURNOVER:
+        notes.append(
+            f"{volume_in_money(price, volume)} Until then sizes are in the volume's own unit, and "
+            "only the figures in basis points hold."
+        )
     return Market(
-        price=float(prices.prices[-1]),
+        price=price,
         daily_volatility=math.sqrt(np.mean(returns**2) / lag * day.bars),
-        daily_volume=_daily_volume(prices, daily_volume, bar, day),
+        daily_volume=volume,
         day=day.length,
         half_spread_bp=float(spreads.mean()) / 2 if len(spreads) else None,
-        notes=tuple(filter(None, (day.note, *_doubts(times, bar, returns, lag)))),
+        notes=tuple(filter(None, notes)),
         days_a_week=7 if bar <= DAY and _has(times, "Sat") and _has(times, "Sun") else 5,
+    )
+
+
+def volume_in_money(price: float, volume: float) -> str:
+    """Say that a day's volume is too large to count shares, and how to correct or confirm it."""
+    return (
+        f"A day's volume times the price is {spell(price * volume, 2)}, so the volume may count "
+        "money, or the shares of an index's members. If it counts money, give --daily-volume "
+        f"{volume / price:.4g}; if it does count what the price is for, give --daily-volume "
+        f"{volume:.4g}."
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from slob.arrays import Floats
-from slob.costs.market import Market
+from slob.costs.market import RARE_TURNOVER, Market, volume_in_money
 from slob.errors import InputError, require_count
 from slob.price_impact.linear_book import steps_of
 from slob.price_impact.schedule import volumes_by_bar
@@ -44,6 +44,15 @@ def sizes_in_shares(amounts: Floats, unit: str, days: Floats, market: Market) ->
     one = np.ones_like(days)
     in_shares = {"size": one, "money": one / market.price, "share": market.daily_volume * days}
     return np.outer(amounts, in_shares[unit])
+
+
+def require_volume_in_shares(market: Market) -> None:
+    """Refuse to turn money into shares if the data's volume all but surely counts money itself."""
+    if market.price * market.daily_volume > 10 * RARE_TURNOVER:
+        raise InputError(
+            "--money cannot be turned into a share of this volume. "
+            + volume_in_money(market.price, market.daily_volume)
+        )
 
 
 def require_room(orders: Orders, market: Market) -> None:

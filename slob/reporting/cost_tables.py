@@ -14,19 +14,19 @@ def cost_blocks(result: Cost) -> Iterator[Block]:
     """Describe the market and the orders, then give their costs in basis points and in money."""
     market, schedule, orders = result.market, result.settings.schedule, result.orders
     shape = f"follows a schedule of {counted(len(schedule), 'row')}"
-    both_ways = ", which both buys and sells; its size is the sum of the two" * bool(
-        schedule.min() < 0
-    )
+    if both_ways := bool(schedule.min() < 0):
+        shape += ", which both buys and sells; its size is the sum of the two"
     yield (
         f"{result.data.headline}\n"
         f"The price is {spell(market.price, 6)}. In a trading day of "
         f"{format_duration(market.day)}, the volatility is "
         f"{spell(100 * market.daily_volatility, 3)}% and the volume is "
         f"{spell(market.daily_volume)} shares.\n"
-        f"Each order {shape + both_ways if len(schedule) > 1 else 'trades at a steady rate'}. "
+        f"Each order {shape if len(schedule) > 1 else 'trades at a steady rate'}. "
         "The peak is the furthest that it moves the price, and the impact is the mean move that it "
         "pays. The risk is the standard deviation that the price's own moves add to its cost. "
-        "Bands hold 90% of the uncertainty in the law's constants."
+        "Bands hold 90% of the uncertainty in the law's constants. Money is the size times the "
+        "price, with no multiplier for a contract or a lot."
     )
     quoted = market.half_spread_bp is not None
     spread = ["half spread", "total"] * quoted
@@ -34,7 +34,7 @@ def cost_blocks(result: Cost) -> Iterator[Block]:
         ["basis points", "of volume", "peak", "impact", *spread, "risk", ""],
         (
             [
-                _name(order),
+                _name(order, both_ways),
                 Figure(f"{spell(100 * order['share'], 3)}%"),
                 banded(order["peak_bp"]),
                 banded(order["impact_bp"]),
@@ -49,7 +49,7 @@ def cost_blocks(result: Cost) -> Iterator[Block]:
         ["money", "value", "peak, a share", "impact", *spread, "risk"],
         (
             [
-                _name(order),
+                _name(order, both_ways),
                 Figure(spell(order["value"])),
                 banded(order["peak_move"]),
                 banded(order["impact_money"]),
@@ -73,8 +73,8 @@ def cost_rows(result: Cost) -> list[Row]:
     return rows
 
 
-def _name(order: OrderCost) -> str:
-    return f"{order['side']} {spell(order['size'])} over {order['over']}"
+def _name(order: OrderCost, both_ways: bool) -> str:
+    return f"{'trade' if both_ways else order['side']} {spell(order['size'])} over {order['over']}"
 
 
 def _verdict(order: OrderCost) -> str:

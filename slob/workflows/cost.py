@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from slob.costs.belief import literature
 from slob.costs.estimate import estimate
 from slob.costs.market import measure_market
+from slob.costs.orders import require_volume_in_shares
 from slob.costs.response import steady_paid
 from slob.jobs.commands import Command, FromMemory
 from slob.jobs.cost_orders import plan_orders
@@ -93,6 +94,8 @@ def cost(
     coarsened = reading.bar and (prices.bar or 0) > MINUTE
     finest = read_series(data, replace(reading, bar="1min")) if coarsened else prices
     market = measure_market(finest, daily_volume)
+    if money is not None and daily_volume is None:
+        require_volume_in_shares(market)
     amounts = {"size": size, "money": money, "share": share}
     orders, typed = plan_orders(amounts, over, side, schedule, market, prices.bar)
     belief, past = literature(), None

@@ -218,3 +218,19 @@ def test_an_input_is_never_overwritten(file, tmp_path, out):
     with pytest.raises(slob.InputError, match="input"):
         slob.cost(file, schedule="schedule.csv", fills="fills.csv", out=out, force=True)
     assert (tmp_path / out).read_bytes() == before
+
+
+def test_a_volume_that_counts_money_is_not_taken_for_shares(bars):
+    coin = bars.assign(bid=bars.bid * 1000, ask=bars.ask * 1000, volume=1e6)
+    with pytest.raises(slob.InputError, match="volume may count money"):
+        slob.cost(coin, money=1e8, over="1h")
+    assert "volume may count money" in " ".join(slob.cost(coin, size=10, over="1h").findings())
+    mended = slob.cost(coin, money=1e8, over="1d", daily_volume=46_800)
+    assert mended.orders[0]["share"] == pytest.approx(1e8 / 2.34e9, rel=0.1)
+    assert "volume may count money" not in " ".join(mended.findings())
+
+
+def test_a_round_trip_is_not_called_a_purchase(file, capsys):
+    pd.DataFrame({"shares": [500, -500]}).to_csv("trip.csv", index=False)
+    run(["cost", file, "--schedule", "trip.csv", "--over", "1h"])
+    assert "trade 1000 over 1h" in capsys.readouterr().out
