@@ -20,7 +20,7 @@ from slob.words import counted, spell
 HORIZON = 5 * MINUTE  # shorter returns are swollen by the bounce between the bid and the ask
 STOCK_DAY = 390 * MINUTE  # the length of a day that the data does not show
 SHORTEST_DAY = 4 * HOUR  # data with less than this in a day is taken to cover only part of it
-LEAST_RETURNS = 5  # that do not overlap
+LEAST_RETURNS = 5
 ROUGH = 0.1  # a volatility with a larger relative standard error earns a note
 # A day's volume times the price passes this in few markets whose volume counts shares.
 RARE_TURNOVER = 1e12
@@ -62,11 +62,11 @@ def measure_market(prices: Prices, daily_volume: float | None = None) -> Market:
     require_calibratable(prices, least_returns=0)
     times, bar = prices.times, prices.bar
     lag = max(round(HORIZON / bar), 1)
-    returns = _overlapping_returns(prices, lag, bar)
+    returns = _returns_by_the_clock(prices, times, lag, bar)
     day = _day_of_long_bars(times, bar) if bar >= DAY else _day_of_sessions(prices, times, bar)
     spreads = np.zeros(0) if prices.spreads is None else prices.spreads[np.isfinite(prices.spreads)]
     price, volume = float(prices.prices[-1]), _daily_volume(prices, daily_volume, bar, day)
-    notes = [day.note, *_doubts(times, bar, returns, lag)]
+    notes = [day.note, *_doubts(times, bar, returns)]
     if daily_volume is None and price * volume > RARE_TURNOVER:
         notes.append(
             f"{volume_in_money(price, volume)} Until then sizes are in the volume's own unit, and "
@@ -116,12 +116,15 @@ def trading_days(text: str | timedelta, market: Market) -> float:
     return days
 
 
-def _overlapping_returns(prices: Prices, lag: int, bar: int) -> Floats:
-    """Return every log return over `lag` bars that lies within one session."""
+def _returns_by_the_clock(
+    prices: Prices, times: NDArray[np.datetime64], lag: int, bar: int
+) -> Floats:
+    """Return the log returns within sessions that a file in bars `lag` times as long would give."""
     session = prices.session_starts.searchsorted(np.arange(len(prices)), "right")
-    logs = np.log(prices.prices)
-    returns = (logs[lag:] - logs[:-lag])[session[lag:] == session[:-lag]]
-    if len(returns) // lag < LEAST_RETURNS or not returns.any():
+    period = times.astype("M8[ns]").astype(np.int64) // (lag * bar)
+    closes = np.append((np.diff(period) != 0) | (np.diff(session) != 0), True) | (lag == 1)
+    returns = np.diff(np.log(prices.prices[closes]))[np.diff(session[closes]) == 0]
+    if len(returns) < LEAST_RETURNS or not returns.any():
         raise InputError(
             f"{prices.source} has too few moves of the price to measure a volatility from. That "
             f"takes at least {LEAST_RETURNS} returns of {format_duration(lag * bar)} within "
@@ -196,14 +199,14 @@ def _daily_volume(prices: Prices, given: float | None, bar: int, day: _Day) -> f
     return float(volume.mean() * day.bars)
 
 
-def _doubts(times: NDArray[np.datetime64], bar: int, returns: Floats, lag: int) -> Iterator[str]:
+def _doubts(times: NDArray[np.datetime64], bar: int, returns: Floats) -> Iterator[str]:
     """Say why the figures may be far from the market's present ones, a sentence at a time."""
     if HORIZON < bar < DAY:
         yield (
             f"The volatility comes from bars of {format_duration(bar)}, and misses the move in "
             "each session's first bar. Bars of five minutes or less measure it better."
         )
-    count, squares = len(returns) // lag, returns**2
+    count, squares = len(returns), returns**2
     # The error of normal returns is the least, since a small sample hides its heavy tails.
     error = max(squares.std() / squares.mean(), math.sqrt(2)) / (2 * math.sqrt(count))
     if error > ROUGH:

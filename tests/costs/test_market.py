@@ -117,7 +117,7 @@ def test_durations_count_trading_time():
 def test_real_markets_have_the_same_figures_in_other_bars(market, name, hours):
     fine, coarse = (measure(market / name, bar=bar) for bar in ("1min", "5min"))
     assert fine.day == hours * HOUR
-    assert coarse.daily_volatility == pytest.approx(fine.daily_volatility, rel=0.05)
+    assert coarse.daily_volatility == pytest.approx(fine.daily_volatility, rel=0.01)
     assert coarse.daily_volume == pytest.approx(fine.daily_volume, rel=0.01)
 
 
