@@ -92,6 +92,23 @@ def same_result():
 
 
 @pytest.fixture(scope="session")
+def count_stops():
+    """Resumes a job until it ends, or 100 times, and counts its stops. `look` runs after each."""
+
+    def count(resume, look=lambda: None):
+        for stops in range(100):
+            try:
+                resume()
+            except slob.Interrupted:
+                look()
+            else:
+                return stops
+        return 100
+
+    return count
+
+
+@pytest.fixture(scope="session")
 def walk(tmp_path_factory):
     """Arguments that calibrate tests/data/walk.py, in about 200 calls of the model."""
     prices = tmp_path_factory.mktemp("walk") / "prices.h5"

@@ -146,15 +146,12 @@ JOBS = {
 
 @pytest.mark.parametrize("name", JOBS)
 def test_a_job_stopped_after_every_batch_ends_as_an_unbroken_one(
-    name, prices, same_result, tmp_path
+    name, prices, count_stops, same_result, tmp_path
 ):
-    out, stops = tmp_path / "broken.h5", 0
-    while stops < 100:
-        try:
-            JOBS[name](prices, model=Restless(), out=out, resume=True, threads=1)
-            break
-        except slob.Interrupted:
-            stops += 1
+    out = tmp_path / "broken.h5"
+    stops = count_stops(
+        lambda: JOBS[name](prices, model=Restless(), out=out, resume=True, threads=1)
+    )
     assert 2 <= stops < 100
     JOBS[name](prices, model="arma", out=tmp_path / "whole.h5", threads=2)
     same_result(out, tmp_path / "whole.h5")
