@@ -21,6 +21,7 @@ from slob import native
 from slob.arrays import Floats, Values
 from slob.models.flob.books import BOOK_VALUES, drive, row_groups
 from slob.models.flob.model import Flob
+from slob.models.flob.returns import expected_returns
 from slob.models.values import one_path, some_rows
 from slob.series import DataDescription
 
@@ -95,7 +96,7 @@ def roughness(data: DataDescription) -> None:
     tape, steps, noise = model.tape[:BARS], np.linspace(-1, 1, 32), []
     for row in range(ROWS):
         values = {**one_path(draws, row), "T": len(tape), "dof": 10.0}
-        values["sigma"] = float(model.expected_returns(values, tape).std())
+        values["sigma"] = float(expected_returns(values, tape).std())
         returns = np.diff(np.log(model.simulate(values, 1, np.array([row]))[0]))
         line = values | {name: values[name] * np.exp(0.01 * steps) for name in (*BOOK_VALUES, "b")}
         heights = model.log_likelihood(line, returns)

@@ -14,6 +14,7 @@ from slob.tick_size import tick_size
 from slob.timeunits import format_duration, format_times
 from slob.words import counted
 
+BASIS_POINTS = 1e4  # in a return of 1
 # An entry of `Prices.recorded` with this prefix names the model that simulated the prices.
 MADE_BY, OWN_MODEL = "made_by_", "own_model"
 # The column in which slob's CSV files keep each entry of `Prices.recorded`.

@@ -21,6 +21,11 @@ def spell(value: float, digits: int = 4) -> str:
     )
 
 
+def as_typed(value: float) -> float:
+    """Drop the rounding error that a change of units leaves, so an amount reads as it was typed."""
+    return float(f"{value:.14g}")
+
+
 def known_to(value: float, uncertainty: float) -> str:
     """Spell a number as far as the second significant digit of its uncertainty."""
     if not (0 < uncertainty < math.inf and math.isfinite(value)):

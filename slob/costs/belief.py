@@ -43,8 +43,14 @@ class YBelief:
 
     def quantiles(self, levels: ArrayLike) -> Floats:
         """Return the values of Y below which these shares of the probability lie."""
-        below = np.cumsum(self.weights) - self.weights / 2
-        return np.interp(np.asarray(levels, float), below, self.values)
+        return grid_quantiles(self.values, self.weights, levels)
+
+
+def grid_quantiles(values: Floats, probabilities: Floats, levels: ArrayLike) -> Floats:
+    """Give the quantiles of a distribution on a grid, which need no allowance for sampling."""
+    rising = np.argsort(values, kind="stable")
+    below = np.cumsum(probabilities[rising]) - probabilities[rising] / 2
+    return np.interp(np.asarray(levels, float), below, values[rising])
 
 
 def literature() -> YBelief:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from slob.arrays import Columns, Floats
-from slob.costs.belief import YBelief
+from slob.costs.belief import YBelief, grid_quantiles
 from slob.costs.market import Market
 from slob.costs.orders import Orders, solvable
 from slob.costs.response import unit_response, unit_risk
@@ -75,7 +75,5 @@ def bands(at_unit_y: Floats, belief: YBelief) -> Bands:
     found, weights = np.empty((3, len(at_unit_y))), belief.joint.ravel()
     for row, by_crossover in enumerate(at_unit_y):
         values = np.outer(by_crossover, belief.values).ravel()
-        rising = np.argsort(values, kind="stable")
-        below = np.cumsum(weights[rising]) - weights[rising] / 2
-        found[:, row] = np.sum(values * weights), *np.interp([0.05, 0.95], below, values[rising])
+        found[:, row] = np.sum(values * weights), *grid_quantiles(values, weights, [0.05, 0.95])
     return Bands(*found)

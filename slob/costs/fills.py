@@ -13,6 +13,7 @@ from slob.costs.belief import CROSSOVER_WEIGHTS, YBelief, literature, wide_prior
 from slob.costs.market import Market
 from slob.costs.past_orders import Fills
 from slob.errors import InputError
+from slob.series import BASIS_POINTS
 from slob.words import counted, spell
 
 # Given orders' sizes in shares and their durations in days, this returns the mean impact paid at
@@ -38,7 +39,7 @@ def update(belief: YBelief, fills: Fills, market: Market, paid: Paid) -> YBelief
     The literature's belief first gives way to `wide_prior`.
     """
     prior = wide_prior() if belief.source == "literature" else belief
-    impact = fills.slippage - (market.half_spread_bp or 0) / 1e4
+    impact = fills.slippage - (market.half_spread_bp or 0) / BASIS_POINTS
     unit = paid(fills.size, fills.days)
     precision = 3 / (market.daily_volatility**2 * fills.days)
     typical = unit @ CROSSOVER_WEIGHTS

@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 from slob.arrays import Floats, Integers, Mask
 from slob.costs.estimate import CURVE_REACH
 from slob.figures.chart import WIDE, Chart
-from slob.results.cost import BASIS_POINTS, Cost, price_move
+from slob.results.cost import Cost, price_move
+from slob.series import BASIS_POINTS
 from slob.words import spell
 
 MOST_LINES = 5

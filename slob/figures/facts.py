@@ -17,10 +17,10 @@ from slob.figures.style import BAND, BLUE, GREY, INK, RED, SKY
 from slob.inference.diagnostics import VAGUE_ABOVE
 from slob.results.run import Run
 from slob.results.simulation import Simulation
+from slob.series import BASIS_POINTS
 from slob.summary.returns import MIN_RETURNS, log_returns
 from slob.words import counted
 
-BASIS_POINTS = 1e4
 RETURN = "log return (basis points)"
 MOST_PATHS, MOST_PRICES = 200, 4_000_000  # read from a simulation, which may not fit in memory
 POINTS = 500  # along a line

@@ -11,8 +11,8 @@ from slob.figures.chart import WIDE, Chart
 from slob.figures.style import BLUE, GREY, INK, RED
 from slob.models.flob.books import resting_books
 from slob.results.run import Run
+from slob.series import BASIS_POINTS
 
-BASIS_POINTS = 1e4
 # The bins' edges are these quantiles of the flow. They are close in the tails, where it bends.
 EDGES = np.array([0.002, 0.01, 0.03, 0.07, *np.linspace(0.15, 0.85, 7), 0.93, 0.97, 0.99, 0.998])
 LEAST_IN_BIN = 10

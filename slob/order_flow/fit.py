@@ -11,6 +11,7 @@ from slob.market.options import Reading
 from slob.market.read import read
 from slob.models.flob.books import WIDEST_LANES
 from slob.models.flob.model import Flob
+from slob.models.flob.returns import expected_returns
 from slob.models.flob.tape import MEMORY, Means, Tape, read_tape
 from slob.models.values import count_rows, some_rows
 from slob.order_flow.holdout import Scores, score
@@ -44,9 +45,9 @@ class Expectations(Columns):
         return self.parts.sum(axis=0)
 
 
-def expectations(model: Flob, draws: Values, tape: Tape) -> Batch[Expectations]:
+def expectations(draws: Values, tape: Tape) -> Batch[Expectations]:
     """Make the batch that averages the expected returns on a tape over some draws."""
-    return Batch(_Expect(model, draws, tape), range(-(-count_rows(draws) // WIDEST_LANES)))
+    return Batch(_Expect(draws, tape), range(-(-count_rows(draws) // WIDEST_LANES)))
 
 
 def predict_returns(draws: Values, data: object, bar: int | None) -> Floats:
@@ -68,13 +69,13 @@ def predict_returns(draws: Values, data: object, bar: int | None) -> Floats:
             "predictions mean nothing. Convert its volume and flow, or calibrate flob to it.",
             stacklevel=3,
         )
-    return expectations(Flob(), draws, tape).run(count_threads(None)).mean
+    return expectations(draws, tape).run(count_threads(None)).mean
 
 
 def fit_flow(runner: Runner, model: Flob, draws: Values, returns: Floats, fitted: int) -> FlowFit:
     """Predict all the data's returns, and score those after the first `fitted`."""
     assert model.tape is not None
-    expected = runner.map(expectations(model, draws, model.tape)).mean
+    expected = runner.map(expectations(draws, model.tape)).mean
     if fitted == len(returns):
         return FlowFit(expected)
     from slob.order_flow import rivals  # SciPy's optimisers are slow to import
@@ -90,12 +91,11 @@ def fit_flow(runner: Runner, model: Flob, draws: Values, returns: Floats, fitted
 
 @dataclass(frozen=True)
 class _Expect:
-    model: Flob
     draws: Values
     tape: Tape
 
     def __call__(self, groups: Integers, /) -> Expectations:
         # Each group is summed by itself, so that the mean does not depend on the workers.
         rows = (slice(first, first + WIDEST_LANES) for first in groups * WIDEST_LANES)
-        each = (self.model.expected_returns(some_rows(self.draws, x), self.tape) for x in rows)
+        each = (expected_returns(some_rows(self.draws, x), self.tape) for x in rows)
         return Expectations(np.array([x.sum(axis=0) for x in each]) / count_rows(self.draws))

@@ -10,11 +10,11 @@ from slob.arrays import Floats
 from slob.costs.estimate import Bands, Estimate
 from slob.costs.market import Market
 from slob.costs.orders import ROUNDING, Orders
-from slob.results.impact import Banded, banded
-from slob.results.net_flow import BASIS_POINTS
+from slob.results.impact import Banded, as_banded, banded
 from slob.results.result import Observed, Result, Settings
+from slob.series import BASIS_POINTS
 from slob.timeunits import format_duration
-from slob.words import counted, listed, spell
+from slob.words import as_typed, counted, listed, spell
 
 # Studies of real orders reach this share of the volume while an order runs, and this of a day's.
 MEASURED_SHARE, MEASURED_DAILY_SHARE = 0.25, 0.1
@@ -212,11 +212,11 @@ class Cost(Result):
         )
         return OrderCost(
             side="buy" if sign > 0 else "sell",
-            size=float(f"{size:.14g}"),  # an amount reads as it was typed
-            value=float(f"{size * market.price:.14g}"),
+            size=as_typed(size),
+            value=as_typed(size * market.price),
             over=settings.durations[column],
             days=days,
-            share=float(f"{daily_share / days:.14g}"),
+            share=as_typed(daily_share / days),
             daily_share=daily_share,
             beyond_measured=furthest > ROUNDING,
             peak_bp=_row(peak, 0),
@@ -233,5 +233,4 @@ class Cost(Result):
 
 
 def _row(bands: Bands, row: int) -> Banded:
-    mean, low, high = (float(each[row]) for each in (bands.mean, bands.q05, bands.q95))
-    return Banded(mean=mean, q05=low, q95=high)
+    return as_banded(bands.mean[row], bands.q05[row], bands.q95[row])

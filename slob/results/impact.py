@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NotRequired, TypedDict
+from typing import NotRequired, SupportsFloat, TypedDict
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from slob.arrays import Floats
 from slob.price_impact import records, statistics
 from slob.results.codec import stored
 from slob.results.result import Result, Settings
-from slob.words import known_to, listed, spell
+from slob.words import as_typed, known_to, listed, spell
 
 NOTABLE = 0.1  # of the variance, that a parameter must explain to be named
 CAUTIONS = {
@@ -61,6 +61,11 @@ class OrderSummary(TypedDict):
     lattice_error: float
     noise: float
     drivers: dict[str, float]
+
+
+def as_banded(mean: SupportsFloat, low: SupportsFloat, high: SupportsFloat) -> Banded:
+    """Make plain numbers of one mean and the ends of its band."""
+    return Banded(mean=float(mean), q05=float(low), q95=float(high))
 
 
 def banded(band: Banded | None) -> str:
@@ -222,7 +227,7 @@ class Impact(Result):
         size, cost = found.size[:, column], found.cost[:, column]
 
         def mean(draws: Floats) -> float:
-            return float(f"{self.band(draws).mean:.14g}")  # a size reads as it was typed
+            return as_typed(float(self.band(draws).mean))
 
         law = mean(found.rule_of_thumb[:, column])
         order = OrderSummary(
@@ -245,8 +250,7 @@ class Impact(Result):
         return order
 
     def _banded(self, draws: Floats) -> Banded:
-        mean, low, high = map(float, self.band(draws))
-        return Banded(mean=mean, q05=low, q95=high)
+        return as_banded(*self.band(draws))
 
     def _which(self, affected: Floats) -> str:
         """Name the orders for which some fraction of the draws is affected."""

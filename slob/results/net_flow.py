@@ -10,11 +10,11 @@ from slob.arrays import Floats
 from slob.order_flow.net_flow import SETTLING_BARS, NetFlowOutcome
 from slob.price_impact import statistics
 from slob.results.codec import stored
-from slob.results.impact import POINT_ESTIMATES, Banded, ImpactSettings, banded
+from slob.results.impact import POINT_ESTIMATES, Banded, ImpactSettings, as_banded, banded
 from slob.results.result import Result
-from slob.words import counted, listed, spell
+from slob.series import BASIS_POINTS
+from slob.words import as_typed, counted, listed, spell
 
-BASIS_POINTS = 1e4
 RARE = 0.01  # of the data's stretches
 MEANING = (
     "This is the move that has gone with such a net flow in this market. It is not the cost of "
@@ -107,8 +107,8 @@ class NetFlowImpact(Result):
         peaks, lasts = found.moves.peak.T, found.moves.path[:, :, -1].T
         return [
             NetFlowSummary(
-                size=float(f"{found.sizes[order]:.14g}"),  # a size reads as it was typed
-                share=float(f"{found.shares[order]:.14g}"),
+                size=as_typed(found.sizes[order]),
+                share=as_typed(found.shares[order]),
                 rarity=float(found.rarity[order]),
                 peak=self._banded(self._in_price_units(peaks[order])),
                 permanent=self._banded(self._in_price_units(lasts[order])),
@@ -165,5 +165,4 @@ class NetFlowImpact(Result):
         return self.price * np.expm1(moves)
 
     def _banded(self, draws: Floats) -> Banded:
-        mean, low, high = map(float, self.band(draws))
-        return Banded(mean=mean, q05=low, q95=high)
+        return as_banded(*self.band(draws))

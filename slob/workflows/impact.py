@@ -113,16 +113,14 @@ def impact(
     if given.pop("volume", None) is not None:
         refuse_volume()
     request = request_orders(size, share, bars, side, unless_stored(schedule))
-    posterior = run.draw_values(count_posterior_draws(request, draws)) if run else {}
+    count = count_posterior_draws(request, draws) if run else 0
+    posterior = run.draw_values(count) if run else {}
     numbers = {name: value for name, value in given.items() if not np.ndim(value)}
     orders = order_options(request, size if share is None else share, bars, side, schedule)
     typed = {"model": origin.model.name, "set": numbers, **orders, "after": after, "draws": draws}
-    command, inputs = (
-        Command(Impact.KIND, origin.arguments, typed),
-        [*origin.files, *paths_in(schedule)],
-    )
+    command = Command(Impact.KIND, origin.arguments, typed)
+    inputs = [*origin.files, *paths_in(schedule)]
     if run and isinstance(origin.model, Flob):
-        count = count_posterior_draws(request, draws)
         planned = plan_net_flow(origin.model, request, given, posterior, after, count)
         return measure_net_flow(planned, run, command, options, inputs)
 

@@ -19,6 +19,7 @@ from slob.models.driven import DrivenModel
 from slob.models.flob import books
 from slob.models.flob.model import Flob
 from slob.models.flob.response import response_from_rest, response_on_tape
+from slob.models.flob.returns import expected_returns
 from slob.models.flob.tape import Means, Tape, read_tape
 from slob.models.likelihood import StagedLikelihoodModel
 from slob.models.values import one_path, some_rows
@@ -186,7 +187,7 @@ def test_the_likelihood_is_students_on_the_twin(instruction_set):
     expected = [law.logpdf(data.returns).sum() for law in laws]
     np.testing.assert_allclose(model.log_likelihood(values, data.returns), expected, 1e-5, 1e-3)
     means = [law.median() for law in laws]
-    np.testing.assert_allclose(model.expected_returns(values, model.tape), means, 1e-4, 1e-8)
+    np.testing.assert_allclose(expected_returns(values, model.tape), means, 1e-4, 1e-8)
 
 
 def test_a_long_likelihood_keeps_its_digits_and_reuses_its_moves(instruction_set):
@@ -195,7 +196,7 @@ def test_a_long_likelihood_keeps_its_digits_and_reuses_its_moves(instruction_set
     near = model.log_likelihood_near(values, data.returns)
     moved = values | {name: values[name][::-1] for name in model.cheap_values}
     assert np.array_equal(near(moved), model.log_likelihood(moved, data.returns))
-    pushes = model.expected_returns(moved | {"bounce": 0.0}, model.tape)
+    pushes = expected_returns(moved | {"bounce": 0.0}, model.tape)
     laws = (twin_law(one_path(moved, row), model.tape, pushes[row]) for row in range(8))
     expected = [law.logpdf(data.returns).sum() for law in laws]
     np.testing.assert_allclose(near(moved), expected, rtol=0, atol=0.03)
@@ -230,7 +231,7 @@ def test_simulated_returns_follow_the_law_of_the_likelihood(dof):
     values = one_path(values, 0) | {"dof": dof}
     prices = pickle.loads(pickle.dumps(model)).simulate(values, 2, np.arange(4))
     assert np.all(prices[:, 0] == 50)
-    pushes = model.expected_returns(values | {"bounce": 0.0}, model.tape)
+    pushes = expected_returns(values | {"bounce": 0.0}, model.tape)
     normals = stats.norm.ppf(twin_law(values, model.tape, pushes).cdf(np.diff(np.log(prices))))
     assert stats.kstest(normals.ravel(), "norm").pvalue > 0.01
     assert normals.std() == pytest.approx(1, abs=0.02)

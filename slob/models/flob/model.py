@@ -149,10 +149,6 @@ class Flob(Model):
         with np.errstate(over="ignore"):  # such a path is infinite, which counts as a failure
             return np.reshape(values["p0"], (-1, 1)) * np.exp(log_prices, out=log_prices)
 
-    def expected_returns(self, values: Values, tape: Tape) -> Floats:
-        """Give the expected log return in each bar of any tape, for each row of values."""
-        return expected_returns(values, tape)
-
     def log_likelihood(self, values: Values, returns: Floats) -> Floats:
         """Give the log density of the returns for each row, holding few rows' moves at a time."""
         tape = self._first_bars(len(returns))

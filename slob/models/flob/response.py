@@ -13,8 +13,8 @@ from slob.models.flob.books import FINE_TOLERANCE, drive, row_groups
 from slob.models.flob.returns import flow_returns
 from slob.models.flob.tape import Tape
 from slob.models.values import count_rows, each_path, some_rows
+from slob.series import BASIS_POINTS
 
-BASIS_POINTS = 1e4
 SMALL_FLOW = 0.1  # the exponent is taken between this flow and one mean volume
 LEAST_EXTRA_FLOW = 1e-4  # float32 would blur the response to less, which is proportional to it
 MOST_BARS_AN_HOUR = 3600  # each costs a step of the books, for every draw of a prior or posterior
